@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint wheel-check
+
+demo: .venv/installed
+	$(BIN)/plantednet run examples/demo.toml --out demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest -q -n 2
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Installs the built wheel away from the checkout and runs the main job there.
+wheel-check: .venv/installed-dev
+	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
+	$(BIN)/python -m build --wheel --outdir "$$away" . >/dev/null; \
+	cp examples/smoke.toml "$$away"; cd "$$away"; \
+	$(PYTHON) -m venv env; env/bin/pip install -q *.whl; \
+	env/bin/plantednet run smoke.toml --out results; test -s results/report.html
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e ".[dev]"
+	touch $@ .venv/installed

@@ -1,0 +1,44 @@
+"""Networks with planted communities, their measures, and rankings of methods on them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from plantednet.errors import InputError as InputError
+    from plantednet.evaluation.detection import detect as detect
+    from plantednet.evaluation.scores import score as score
+    from plantednet.experiments.runner import run as run
+    from plantednet.formats import read as read
+    from plantednet.measures import measure as measure
+    from plantednet.models.hyperbolic import npso as npso
+    from plantednet.models.hyperbolic import pso as pso
+    from plantednet.models.replay import replay as replay
+    from plantednet.network import Network as Network
+
+# Names load on first use, so that the command line answers without importing NumPy.
+_HOMES = {
+    "InputError": "errors",
+    "Network": "network",
+    "detect": "evaluation.detection",
+    "measure": "measures",
+    "npso": "models.hyperbolic",
+    "pso": "models.hyperbolic",
+    "read": "formats",
+    "replay": "models.replay",
+    "run": "experiments.runner",
+    "score": "evaluation.scores",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'plantednet' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"plantednet.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,54 @@
+"""Array types, and array steps that several packages need."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+
+
+def pair_keys(first: Array, second: Array, n: int, *, ordered: bool = False) -> Array:
+    """One integer for each pair of numbers below `n`; keys sort as the pairs do."""
+    if not ordered:
+        first, second = np.minimum(first, second), np.maximum(first, second)
+    keys = first.astype(np.int64)
+    keys *= n
+    keys += second
+    return keys
+
+
+def edge_keys(edges: Array, n: int, *, ordered: bool = False) -> Array:
+    return pair_keys(edges[:, 0], edges[:, 1], n, ordered=ordered)
+
+
+def key_pairs(keys: Array, n: int) -> Array:
+    """The inverse of `pair_keys`."""
+    pairs = np.empty((len(keys), 2), np.int32)
+    first = keys // max(n, 1)
+    pairs[:, 0] = first
+    first *= n
+    pairs[:, 1] = keys - first
+    return pairs
+
+
+def run_starts(ordered: Array) -> Array:
+    """A mask of the first of each run of equal values."""
+    mask = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=mask[1:])
+    return mask
+
+
+def distinct(values: Array) -> Array:
+    """Sorted distinct values. On large integer arrays `np.unique` is many times slower."""
+    ordered = np.sort(values, axis=None)
+    return ordered[run_starts(ordered)]
+
+
+def offsets(counts: Array) -> Array:
+    """Where each group starts when groups of these sizes are laid end to end, then the total."""
+    starts = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=starts[1:])
+    return starts

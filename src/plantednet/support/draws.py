@@ -1,0 +1,64 @@
+"""Random numbers inside kernels: SplitMix64, with its counter in a one-element array."""
+
+import numpy as np
+
+from plantednet.support.arrays import Array
+from plantednet.support.jit import step
+from plantednet.support.lane_math import log
+from plantednet.support.lanes import WIDTH, Lanes, convert, greater, lane_numbers
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+def new_state(rng: np.random.Generator) -> Array:
+    return rng.integers(0, 2**64, 1, dtype=np.uint64)
+
+
+@step
+def _scramble(counter: Lanes) -> Lanes:
+    z = counter * _GOLDEN
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return z ^ (z >> np.uint64(31))
+
+
+@step
+def uniform(state: Array) -> float:
+    """A draw from [0, 1)."""
+    state[0] += np.uint64(1)
+    return float(np.int64(_scramble(state[0]) >> np.uint64(11))) * 2.0**-53
+
+
+@step
+def below(state: Array, limit: int) -> int:
+    """A draw from 0 to limit - 1."""
+    return int(uniform(state) * limit)
+
+
+@step
+def lane_bits(state: Array) -> Lanes:
+    """64 random bits in each lane."""
+    counters = convert(lane_numbers(), np.int64) + state[0]
+    state[0] += np.uint64(WIDTH)
+    return _scramble(counters)
+
+
+@step
+def fine_uniform(bits: Lanes) -> Lanes:
+    """float64 draws from [0, 1)."""
+    return convert(bits >> 11, np.float64) * 2.0**-53
+
+
+@step
+def open_uniform(bits: Lanes) -> Lanes:
+    """float32 draws from (0, 1], which keep their relative precision near 0."""
+    return (convert(bits >> 1, np.float32) + 0.5) * 2.0**-63
+
+
+@step
+def exponential(bits: Lanes) -> Lanes:
+    """float32 standard exponentials. Small ones win races, so they are the precise ones."""
+    u = open_uniform(bits)
+    rest = 1.0 - u
+    lost_to_rounding = u - (1.0 - rest)
+    return lost_to_rounding - log(greater(rest, 2.0**-26))

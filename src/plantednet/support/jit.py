@@ -1,0 +1,55 @@
+"""The one place that sets numba's options."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from plantednet.errors import log
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """Compile a serial function that releases the GIL, and keep the result on disk.
+
+    numba notices changes to the kernel's own file only. After editing a `step` that another
+    file uses, delete the `__pycache__` folders.
+    """
+    try:
+        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # No folder is writable, so each process compiles for itself.
+        return cast(F, numba.njit(**_OPTIONS)(function))
+
+
+def step(function: F) -> F:
+    """A part of a kernel that allocates nothing, merged into its callers.
+
+    Without reference counting, passing it arrays costs nothing.
+    """
+    options = {"no_cpython_wrapper": True, "forceinline": True, "_nrt": False, **_OPTIONS}
+    return cast(F, numba.njit(**options)(function))
+
+
+def stage(function: F) -> F:
+    """Like `step`, for parts too large or too rare to be worth merging."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    told = False
+
+    def on_start(self, started: Any) -> None:
+        ours = started.data["dispatcher"].py_func.__module__.startswith("plantednet.")
+        if ours and not self.told:
+            self.told = True
+            log.warning("Compiling for this machine. That takes some seconds, on first use only.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
