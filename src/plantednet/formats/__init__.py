@@ -1,0 +1,90 @@
+"""Reading and writing networks."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from plantednet.convert import as_network, noted
+from plantednet.errors import InputError, look_up
+from plantednet.formats import edge_list, folder, graph_files, label_files
+from plantednet.formats.options import Format, ReadOptions
+from plantednet.network import Network
+from plantednet.support.files import PathLike, require_free, staged
+
+FORMATS = {
+    "tsv": Format("edges.tsv", (".tsv",), edge_list.read_text, edge_list.write_text),
+    "gml": Format("network.gml", (".gml",), graph_files.read_gml, graph_files.write_gml),
+}
+
+
+def _format_by_suffix(path: Path) -> str | None:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    return next((name for name, entry in FORMATS.items() if suffix in entry.suffixes), None)
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Name the file in whatever goes wrong while it is read."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    try:
+        yield
+    except (InputError, OSError, EOFError) as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def read(
+    path: PathLike,
+    *,
+    labels: PathLike | None = None,
+    directed: bool = False,
+    header: bool | None = None,
+) -> Network:
+    """Read a network folder or file. docs/formats.md lists the formats and the rules.
+
+    `labels` is a file's path or the name of a node attribute. A file's direction is kept only if
+    `directed`. `header` settles whether an edge list's first row names its columns. What was
+    merged, dropped or ignored is logged, and kept in `provenance["notes"]`.
+    """
+    source = Path(path)
+    label_file = Path(labels) if labels is not None and Path(labels).is_file() else None
+    attribute = None if labels is None or label_file else str(labels)
+    options = ReadOptions(attribute, directed, header)
+    with blaming(source):
+        if source.is_dir() or source.name == folder.RECORD:
+            network = folder.read_folder(source, options, FORMATS)
+        else:
+            network = FORMATS[_format_by_suffix(source) or "tsv"].read(source, options)
+            network = replace(network, provenance={"file": source.name, **network.provenance})
+    if label_file:
+        with blaming(label_file):
+            network = label_files.attach(network, label_file)
+    return network
+
+
+def check_target(path: Path, format: str | None, force: bool) -> str:
+    """The format to write in. Commands ask before they start their work."""
+    by_suffix = _format_by_suffix(path)
+    name = format or by_suffix or "tsv"
+    if look_up("format", name, FORMATS).write is None:
+        raise InputError(f"The format {name} can be read but not written.")
+    if by_suffix is None:
+        folder.require_only_ours(path, FORMATS)
+    elif name != by_suffix or path.suffix.lower() == ".gz":
+        raise InputError(f"Cannot write {path.name} as {name}. Give a folder's name instead.")
+    require_free(path, force)
+    return name
+
+
+def write(graph: Any, path: PathLike, *, format: str | None = None, force: bool = False) -> None:
+    network, target = as_network(graph), Path(path)
+    name = check_target(target, format, force)
+    entry = FORMATS[name]
+    assert entry.write is not None
+    with staged(target, force=force) as scratch:
+        if _format_by_suffix(target):
+            noted(network, *entry.write(network, scratch))
+        else:
+            folder.write_folder(network, scratch, name, entry)

@@ -1,0 +1,150 @@
+"""The network folder: the edges, a table of nodes, and network.json."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from plantednet.convert import node_attributes, with_attributes
+from plantednet.errors import InputError, look_up
+from plantednet.formats import text
+from plantednet.formats.edge_list import edge_table, series
+from plantednet.formats.options import Format, ReadOptions
+from plantednet.network import Network, node_pairs
+from plantednet.support.arrays import Array, edge_keys
+from plantednet.support.files import staged
+from plantednet.support.machine import spans
+
+FORMAT_VERSION = 1
+RECORD = "network.json"
+_NODES = "nodes.tsv"
+_LAYOUT = ("format_version", "format", "n", "edges", "directed", "weighted", "columns", "checksum")
+_TYPES = {"integer": pl.Int64, "real": pl.Float64, "text": pl.String}
+
+
+def checksum(edges: Array, n: int) -> int:
+    """A 48-bit sum over the edges. Neither their order nor their direction matters."""
+    total = 0
+    for start, stop in spans(len(edges), 2**16):
+        mixed = edge_keys(edges[start:stop], n).view(np.uint64)
+        for _ in range(2):
+            mixed *= np.uint64(0x9E3779B97F4A7C15)
+            mixed ^= mixed >> np.uint64(29)
+        total += int(mixed.sum())
+    return total % 2**48
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    file = path / RECORD if path.is_dir() else path
+    try:
+        record = json.loads(file.read_text("utf-8-sig"))
+        version = int(record["format_version"])
+    except FileNotFoundError:
+        raise InputError(f"There is no {file}, so this is no complete network folder.") from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{file} is not a network's record: {error!r}") from None
+    if version > FORMAT_VERSION:
+        raise InputError(f"{file} has format version {version}. Upgrade plantednet to read it.")
+    return dict(record)
+
+
+def require_only_ours(folder: Path, formats: dict[str, Format]) -> None:
+    """Even --force deletes nothing but a network's own files."""
+    ours = {RECORD, _NODES, *(entry.file_name for entry in formats.values())}
+    if folder.is_file():
+        raise InputError(f"{folder} already exists as a file. Choose another name for the folder.")
+    if folder.is_dir() and (other := sorted({p.name for p in folder.iterdir()} - ours)):
+        raise InputError(
+            f"{folder} already exists and holds {other[0]}, which is no part of a network. "
+            "Choose another folder."
+        )
+
+
+def node_table(network: Network) -> pl.DataFrame:
+    columns = {name: series(values) for name, values in node_attributes(network).items()}
+    table = pl.DataFrame({"node": np.arange(network.n), **columns})
+    return table.rename({"community": "label"}, strict=False)
+
+
+def write_record(
+    folder: Path, provenance: dict[str, Any], nodes: pl.DataFrame, **layout: Any
+) -> None:
+    kinds = {
+        name: "integer" if dtype.is_integer() else "real" if dtype.is_float() else "text"
+        for name, dtype in nodes.schema.items()
+    }
+    record = {"format_version": FORMAT_VERSION, **layout, "columns": kinds, **provenance}
+    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in record.items())
+    with staged(folder / RECORD) as scratch:
+        scratch.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+
+
+def write_folder(network: Network, folder: Path, name: str, entry: Format) -> None:
+    folder.mkdir()
+    nodes = node_table(network)
+    text.write_table(nodes, folder / _NODES)
+    if name == "tsv":
+        edges = edge_table(replace(network, names=None))
+        text.write_table(edges, folder / entry.file_name, header=False)
+    elif entry.write:
+        entry.write(network, folder / entry.file_name)
+    write_record(
+        folder,
+        network.provenance,
+        nodes,
+        format=name,
+        n=network.n,
+        edges=len(network.edges),
+        directed=network.directed,
+        weighted=network.weights is not None,
+        checksum=checksum(network.edges, network.n),
+    )
+
+
+def read_folder(path: Path, options: ReadOptions, formats: dict[str, Format]) -> Network:
+    folder = path if path.is_dir() else path.parent
+    record = read_record(folder)
+    try:
+        network = _read_edges(folder, record, formats)
+        schema = {name: _TYPES[kind] for name, kind in record["columns"].items()}
+        nodes = pl.read_csv(folder / _NODES, separator="\t", schema_overrides=schema, glob=False)
+        nodes = (
+            nodes.with_columns(text.from_text(pl.col(pl.String))).drop_nulls("node").sort("node")
+        )
+        intact = checksum(network.edges, network.n) == record["checksum"]
+    except (KeyError, TypeError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"the folder is damaged: {str(error).splitlines()[0]}") from None
+    if not intact:
+        raise InputError(
+            f"the edges ({len(network.edges)}) are not those that {RECORD} records "
+            f"({record['edges']}). If you edited them on purpose, read their file by itself."
+        )
+    if not np.array_equal(nodes["node"].to_numpy(), np.arange(network.n)):
+        raise InputError(f"{_NODES} must list each of the {network.n} nodes once.")
+    columns = {c.name: c.to_list() if c.has_nulls() else c.to_numpy(writable=True) for c in nodes}
+    if "label" in columns:
+        columns["community"] = columns["label"]
+    provenance = {key: value for key, value in record.items() if key not in _LAYOUT}
+    return with_attributes(replace(network, provenance=provenance), columns, options.attribute)
+
+
+def _read_edges(folder: Path, record: dict[str, Any], formats: dict[str, Format]) -> Network:
+    n, directed = record["n"], record["directed"]
+    entry = look_up("format", record["format"], formats)
+    file = folder / entry.file_name
+    if record["edges"] == 0:
+        return Network(n, node_pairs([], n), directed=directed)
+    if record["format"] != "tsv":
+        stored = entry.read(file, ReadOptions(directed=directed))
+        return Network(n, stored.edges, weights=stored.weights, directed=directed)
+    schema = {"source": pl.Int32, "target": pl.Int32} | (
+        {"weight": pl.Float64} if record["weighted"] else {}
+    )
+    table = pl.read_csv(file, separator="\t", has_header=False, schema=schema, glob=False)
+    table = table.drop_nulls()  # Blank lines. The checksum tells if it was more.
+    edges = node_pairs(table.select("source", "target").to_numpy(order="c"), n)
+    weights = table["weight"].to_numpy(writable=True) if record["weighted"] else None
+    return Network(n, edges, weights=weights, directed=directed)

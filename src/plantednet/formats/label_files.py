@@ -1,0 +1,155 @@
+"""Files of communities: a node and its label on each line, or one community a line."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from plantednet.convert import noted
+from plantednet.errors import InputError
+from plantednet.formats import text
+from plantednet.formats.edge_list import series
+from plantednet.formats.text import Rows, is_number, plain_word
+from plantednet.labelling import from_memberships
+from plantednet.network import Network
+from plantednet.support.arrays import Array
+
+_NODE = re.compile(r"(?:node|vertex)s?(?:id|name)?|id|name")
+# In order of preference: in Gephi's tables, "label" is a node's name.
+_LABELS = (
+    re.compile(
+        r"(?:community|cluster|group|module|membership|partition|(?:modularity)?class)(?:id|label)?"
+    ),
+    re.compile(r"labels?|value|department|category"),
+)
+_LFR_LINE = r"\d+\t(?:\d+ )+"
+
+
+def read_memberships(path: Path, *, pairs_only: bool = False) -> tuple[pl.DataFrame, list[str]]:
+    """A table of `line`, `node` and `label` (both text), and notes on what was skipped."""
+    content = text.read_text(path)
+    lfr_layout = re.match(rf"(?:{_LFR_LINE}(?:\n|$)){{2}}", content) is not None
+    rows = text.read_rows(content)
+    columns = _take_header(rows)
+    if rows.frame.is_empty():
+        raise InputError("it holds no communities. Each line needs a node and its label.")
+    frame, fields = rows.frame, pl.col("fields")
+    widths = frame["fields"].list.len()
+    if columns:
+        rows.refuse(widths > columns[2], "has more fields than the header.")
+        table = frame.select("line", node=rows.column(columns[0]), label=rows.column(columns[1]))
+    elif lfr_layout or pairs_only or _holds_pairs(rows, widths):
+        if not (lfr_layout or pairs_only):
+            rows.refuse(widths > 2, "has more than a node and a label.")
+        rows.refuse(widths < 2, "has a node but no label.")
+        table = frame.select("line", node=fields.list.first(), label=fields.list.slice(1))
+        table = table.explode("label")
+    else:
+        rows.notes.append(f"Read {path.name} as one community a line.")
+        table = frame.select("line", node=fields, label=pl.int_range(pl.len()).cast(pl.String))
+        table = table.explode("node")
+    absent = pl.col("label").is_in(["", "NA", "NaN", "nan", "N/A", "#N/A", "null", "NULL"])
+    numeric = table.filter(~absent)["label"].cast(pl.Float64, strict=False).null_count() == 0
+    # Among words, NA may well be North America.
+    missing = absent if numeric else pl.col("label") == ""
+    return table.with_columns(label=pl.when(~missing).then("label")), rows.notes
+
+
+def _take_header(rows: Rows) -> tuple[int, int, int] | None:
+    """Remove the title and the header. Return the node's and label's columns and the width."""
+    head = rows.head(40)
+    for position, fields in enumerate(head[:20]):
+        words = [plain_word(title) for title in fields]
+        nodes = [i for i, word in enumerate(words) if _NODE.fullmatch(word)]
+        labels = [i for kind in _LABELS for i, word in enumerate(words) if kind.fullmatch(word)]
+        if nodes and (labels or len(fields) == 2):
+            rows.skip(position, "a title")
+            rows.skip(1, "a header")
+            return nodes[0], labels[0] if labels else 1 - nodes[0], len(fields)
+        if all(map(is_number, fields)):
+            break
+    if head and all(is_number(fields[0]) for fields in head[len(head) // 2 :]):
+        rows.skip(next(i for i, f in enumerate(head) if is_number(f[0])), "a title or header")
+    return None
+
+
+def _holds_pairs(rows: Rows, widths: pl.Series) -> bool:
+    if (widths == 1).all():
+        rows.refuse(widths == 1, "has one field, as all lines do. Give a node and its label.")
+    firsts, seconds = rows.column(0), rows.column(1).drop_nulls()
+    disjoint = pl.concat([firsts, seconds]).is_unique().all()
+    if (widths == 2).all():
+        if disjoint and len(widths) > 1:
+            rows.refuse(
+                widths == 2, "may be a node and its label, or a community of two. "
+                "For labels, add the header 'node label'.",
+            )  # fmt: skip
+        return True
+    if disjoint:
+        return False
+    if 2 * (widths == 2).sum() > len(widths):
+        return True
+    # A cover repeats some nodes, but a column of labels repeats nearly all the time.
+    if (
+        (widths == widths[0]).all()
+        and firsts.is_unique().all()
+        and 2 * seconds.n_unique() < len(seconds)
+    ):
+        rows.refuse(widths > 2, "has more than a node and a label. Add a header that names them.")
+    return False
+
+
+def node_numbers(network: Network, texts: pl.Series) -> pl.Series:
+    """The number of the node with each name, or null."""
+    names = series(np.arange(network.n) if network.names is None else network.names)
+    ids = texts if names.dtype == pl.String else text.as_ids(texts).cast(pl.Int64, strict=False)
+    return ids.replace_strict(names, np.arange(network.n), default=None, return_dtype=pl.Int64)
+
+
+def label_values(texts: pl.Series) -> Array:
+    labels = text.as_ids(texts)
+    filled = labels.fill_null(0 if labels.dtype.is_integer() else "").to_numpy()
+    return np.ma.masked_array(filled, labels.is_null().to_numpy())
+
+
+def attach(
+    network: Network, path: Path, *, add_nodes: bool = True, pairs_only: bool = False
+) -> Network:
+    """The network with the file's communities in place of its own, joined by node."""
+    table, notes = read_memberships(path, pairs_only=pairs_only)
+    nodes = node_numbers(network, table["node"])
+    if nodes.has_nulls():
+        strangers = table.filter(nodes.is_null())
+        # An edge list cannot show isolated nodes. But if some of its nodes have no label as
+        # well, the two files more likely number the nodes differently.
+        complete = nodes.drop_nulls().n_unique() == network.n
+        names = _extended_names(network, strangers["node"]) if add_nodes and complete else None
+        if names is None or network.angles is not None:
+            line, node, _ = strangers.row(0)
+            raise InputError(
+                f"line {line} names the node {node!r:.60}, which the network does not have. "
+                "Check that both use the same ids, and start from the same number."
+            )
+        notes.append(f"Added {len(names) - network.n} isolated nodes that only {path.name} has.")
+        network = replace(network, n=len(names), names=names)
+        nodes = node_numbers(network, table["node"])
+    fields = from_memberships(network.n, nodes.to_numpy(), label_values(table["label"]))
+    network = replace(replace(network, labels=None, memberships=None), **fields)
+    if network.memberships is not None:
+        notes.append("Some nodes are in several communities.")
+    elif network.labels is not None and np.ma.is_masked(network.labels):
+        notes.append(f"{np.ma.getmaskarray(network.labels).sum()} nodes have no label.")
+    return noted(network, *notes)
+
+
+def _extended_names(network: Network, texts: pl.Series) -> Array | None:
+    names = series(np.arange(network.n) if network.names is None else network.names)
+    extra = texts.unique() if names.dtype == pl.String else text.as_ids(texts.unique())
+    return pl.concat([names, extra.sort()]).to_numpy() if extra.dtype == names.dtype else None
+
+
+def label_table(network: Network, labels: Array) -> pl.DataFrame:
+    names = np.arange(network.n) if network.names is None else network.names
+    return pl.DataFrame({"node": series(names), "label": labels})
