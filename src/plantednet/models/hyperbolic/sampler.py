@@ -1,0 +1,148 @@
+"""The exact near-linear sampler. docs/sampler.md explains why it is exact."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from plantednet.models.hyperbolic import kernels
+from plantednet.models.hyperbolic.far import ROWS, Cells
+from plantednet.models.hyperbolic.geometry import Growth
+from plantednet.models.hyperbolic.tile import BATCH, Bands, Law, Tile
+from plantednet.support.arrays import Array
+from plantednet.support.draws import new_state
+from plantednet.support.lanes import WIDTH
+from plantednet.support.machine import thread_map
+from plantednet.support.seeds import stream
+
+_EDGES_PER_CALL = 2**17
+_COLDEST = 1e-20  # Colder gives the same float32 keys, and 1/T would overflow.
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """Links any range of positions in the bands, independently of every other range."""
+
+    growth: Growth
+    law: Law
+    bands: Bands
+    margins: Array
+    key: Array
+
+    @classmethod
+    def prepare(cls, growth: Growth, angles: Array, seed: int, threads: int) -> "Sampler":
+        heat = min(growth.temperature, 1.0)
+        law = Law(
+            links=float(growth.m),
+            slots=growth.clique - 1,
+            beta=growth.beta,
+            heat=max(heat, _COLDEST) if heat else 0.0,
+            stretch=growth.stretch,
+            radius_constant=growth.radius_constant if heat < 1 else 0.0,
+        )
+        bands = _sort_into_bands(angles, growth.beta, threads)
+        return cls(growth, law, bands, _margins(law, bands), new_state(stream(seed, "links")))
+
+    def spans(self, edges_each: int) -> list[Span]:
+        """Ranges of whole tiles that cover all positions, with about so many links in each."""
+        size = max(1, edges_each // (self.law.slots * WIDTH)) * WIDTH
+        starts = self.bands.starts.tolist()
+        cuts = [0]
+        for start, stop in itertools.pairwise(starts):
+            if stop - cuts[-1] > size:
+                cuts.extend(range(start or size, stop, size))
+        return list(zip(cuts, [*cuts[1:], starts[-1]], strict=True))
+
+    def all_edges(self, threads: int) -> Array:
+        edges = np.empty((self.growth.edge_count, 2), np.int32)
+        clique = self.growth.clique_edges()
+        edges[: len(clique)] = clique
+        # Large m makes a link dearer, so a call then takes fewer, and Ctrl-C still gets through.
+        spans = self.spans(_EDGES_PER_CALL // (1 + self.law.slots // 500))
+        thread_map(lambda span: self._link(span, edges, by_birth=True), spans, threads)
+        return edges
+
+    def _link(self, span: Span, edges: Array, *, by_birth: bool) -> int:
+        tile, cells, spare = _workspace(self.law.slots)
+        return kernels.link_tiles(
+            self.law, self.bands, self.margins, self.key, span, by_birth, edges, tile, cells, spare
+        )
+
+
+def _band_starts(n: int) -> list[int]:
+    """Narrow bands give tight bounds where most nodes are; wider ones keep the count to 16."""
+    starts = [n]
+    while starts[-1] > WIDTH:
+        starts.append(starts[-1] // (2 if len(starts) <= 3 else 4))
+    return [0, *reversed(starts)]
+
+
+def _sort_into_bands(angles: Array, beta: float, threads: int) -> Bands:
+    starts = _band_starts(len(angles))
+    # Kernels load whole vectors, so both arrays run on for one.
+    ordered = np.zeros(len(angles) + WIDTH)
+    nodes = np.zeros(len(angles) + WIDTH, np.int32)
+
+    def sort(band: int) -> None:
+        part = slice(starts[band], starts[band + 1])
+        packed = ordered[part].view(np.int64)
+        index_bits = len(packed).bit_length()
+        kernels.pack_angles(angles[part], index_bits, packed)
+        packed.sort()
+        if not kernels.unpack_angles(packed, index_bits, angles[part], part.start, nodes[part]):
+            order = np.argsort(ordered[part], kind="stable")  # Quick, as few are out of place.
+            ordered[part], nodes[part] = ordered[part][order], nodes[part][order]
+
+    thread_map(sort, reversed(range(len(starts) - 1)), threads if len(angles) > 2**15 else 1)
+    oldest_term = np.zeros(WIDTH, np.float32)
+    oldest_term[: len(starts) - 1] = [beta * math.log(start + 1) for start in starts[:-1]]
+    return Bands(np.array(starts), ordered, nodes, oldest_term)
+
+
+def _margins(law: Law, bands: Bands) -> Array:
+    """How far a tile's first windows reach to each side: [tile's band, candidates' band]."""
+    sizes = np.diff(bands.starts)
+    pull = np.tril(np.tile(sizes / (bands.starts[:-1] + sizes / 2) ** law.beta, (len(sizes), 1)))
+    expected_links = law.slots * pull / pull.sum(axis=1, keepdims=True)
+    return (0.7 * expected_links + 0.7).astype(np.int64)  # type: ignore[no-any-return]
+
+
+def _aligned(size: int, dtype: type) -> Array:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    raw = np.zeros(size * np.dtype(dtype).itemsize + 64, np.uint8)
+    skip = -raw.__array_interface__["data"][0] % 64
+    return raw[skip : skip - 64].view(dtype)
+
+
+def _workspace(slots: int) -> tuple[Tile, Cells, tuple[Array, Array, Array]]:
+    tile = Tile(
+        nodes=_aligned(WIDTH, np.int32),
+        angles=_aligned(WIDTH, np.float64),
+        log_times=_aligned(WIDTH, np.float32),
+        shifts=_aligned(WIDTH, np.float32),
+        leaders=_aligned((slots + 1) * WIDTH, np.float64),
+        low=np.zeros(WIDTH, np.int64),
+        high=np.zeros(WIDTH, np.int64),
+        reach=_aligned(WIDTH, np.float32),
+        batch_angles=np.zeros(BATCH + WIDTH),
+        batch_nodes=np.zeros(BATCH + WIDTH, np.int32),
+        batch_logs=np.zeros(BATCH + WIDTH, np.float32),
+        batch_entries=_aligned((BATCH + 4) * WIDTH, np.float64),
+        random=_aligned(8, np.uint64),
+    )
+    cells = Cells(
+        firsts=_aligned(ROWS * WIDTH, np.int32),
+        sizes=_aligned(ROWS * WIDTH, np.int32),
+        log_rates=_aligned(ROWS * WIDTH, np.float32),
+        cumulative=_aligned(ROWS * WIDTH, np.float64),
+        row_ends=np.zeros(ROWS + 1),
+        spots=_aligned(WIDTH, np.float64),
+        picks=_aligned(WIDTH, np.float64),
+        chosen_indices=_aligned(WIDTH, np.int32),
+        chosen_rates=_aligned(WIDTH, np.float32),
+    )
+    targets = _aligned((slots + 1) * WIDTH, np.int32).reshape(-1, WIDTH)
+    return tile, cells, (np.zeros(WIDTH, np.int64), np.zeros(slots + 1), targets)

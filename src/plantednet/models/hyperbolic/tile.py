@@ -1,0 +1,172 @@
+"""The state of one tile: 16 new nodes, close in age and angle, that race side by side.
+
+Node t links to the m older nodes j with the smallest keys T·ln(E_j / p(t, j)), where the E_j are
+standard exponentials. Keys are built from the *excess* (h − R)/2, which is the key itself at T=0.
+For T ≥ 1 the excess is h/2T, and it enters the key as if T were 1.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from plantednet.support.arrays import Array
+from plantednet.support.jit import stage, step
+from plantednet.support.lane_math import exp, half_sine, log, separation
+from plantednet.support.lanes import (
+    WIDTH,
+    Lanes,
+    absolute,
+    convert,
+    count,
+    greater,
+    lesser,
+    load,
+    square_root,
+    store,
+    view,
+    where,
+)
+
+NO_KEY = 1e30
+# A bound on the float32 rounding error of a difference of two excesses.
+ROUNDING = 6e-5
+BATCH = 256
+
+
+class Law(NamedTuple):
+    links: float  # m
+    slots: int  # m, rounded up
+    beta: float
+    heat: float  # T, but at most 1
+    stretch: float  # T, but at least 1: the factor on all radii
+    radius_constant: float  # ln(2T / (m sin πT)), the part of equation (2) without t
+
+
+class Bands(NamedTuple):
+    """The nodes, cut into at most 16 ranges of age that are each sorted by angle."""
+
+    starts: Array
+    angles: Array
+    nodes: Array
+    oldest_term: Array  # β·ln(birth time) of each band's oldest node
+
+
+class Tile(NamedTuple):
+    # One entry for each lane.
+    nodes: Array  # 0 in a lane that has nothing to choose
+    angles: Array
+    log_times: Array
+    shifts: Array  # the part of the excess that depends on the new node alone
+    leaders: (
+        Array  # (slots + 1) × 16 entries in rising order, each a key with a node in its low bits
+    )
+    # One entry for each band: the window of candidates, as positions that may run past the ends.
+    low: Array
+    high: Array
+    reach: Array
+    # Candidates that wait for their keys.
+    batch_angles: Array
+    batch_nodes: Array
+    batch_logs: Array
+    batch_entries: Array
+    random: Array
+
+
+@step
+def log_time(nodes: Lanes) -> Lanes:
+    return log(convert(nodes + 1, np.float32))
+
+
+@step
+def shift_of(law: Law, log_times: Lanes) -> Lanes:
+    """excess − [ln sin(Δθ/2) / stretch + β ln j], for nodes that are not almost in line."""
+    fading = 1.0 - law.beta
+    if law.heat == 1.0:
+        return log_times * (1.0 + fading)
+    x = log_times * fading
+    # (1 − e^−x) / x cancels as γ approaches 2, where its series does not.
+    tail = 1 / 120 + x * (-1 / 720 + x * (1 / 5040))
+    series = 1.0 + x * (-1 / 2 + x * (1 / 6 + x * (-1 / 24 + x * tail)))
+    ratio = where(x < 0.4, series, (1.0 - exp(0.0 - x)) / x)
+    return x + log(ratio * log_times) + law.radius_constant
+
+
+@step
+def _log_chord_in_line(sine: Lanes, new_radius: Lanes, old_radius: Lanes) -> Lanes:
+    """(h − r − r')/2 in full, which is ln sin(Δθ/2) unless the angle is as small as e^−r'."""
+    u = exp(greater(0.0 - new_radius, -42.0))
+    v = exp(greater(0.0 - old_radius, -42.0))
+    across = (1.0 - u * u) * (1.0 - v * v) * sine * sine
+    chord = square_root((v - u) * (v - u) + across) + square_root((v + u) * (v + u) + across)
+    return where(sine > 0.0, log(chord * 0.5), 0.0 - old_radius)
+
+
+@step
+def excess(law: Law, tile: Tile, angles: Lanes, log_times: Lanes) -> Lanes:
+    """The excess from each new node to an older node."""
+    sine = half_sine(separation(load(tile.angles, 0), angles))
+    log_chord = log(sine)
+    age_term = log_times * law.beta
+    new_log_times = load(tile.log_times, 0)
+    old_radius = (age_term + new_log_times * (1.0 - law.beta)) * (2.0 * law.stretch)
+    if count(log_chord + lesser(old_radius, 50.0) < 8.5):
+        log_chord = _log_chord_in_line(sine, new_log_times * (2.0 * law.stretch), old_radius)
+    return log_chord * (1.0 / law.stretch) + age_term + load(tile.shifts, 0)
+
+
+@step
+def race_key(law: Law, excesses: Lanes, draws: Lanes) -> Lanes:
+    """T·ln(draws / p), arranged so that no weight underflows however low T is."""
+    if law.heat < 1.0:
+        draws = draws * (1.0 + exp(absolute(excesses) * (-1.0 / law.heat)))
+    return greater(excesses, 0.0) + log(draws) * law.heat
+
+
+@step
+def entry(keys: Lanes, nodes: Lanes) -> Lanes:
+    """A float64 that sorts as the key does and carries the node in its 31 lowest bits."""
+    bits = view(convert(keys, np.float64), np.int64) & -(2**31)
+    return view(bits | convert(nodes, np.int64), np.float64)
+
+
+@step
+def node_of(entries: Lanes) -> Lanes:
+    return convert(view(entries, np.int64), np.int32) & (2**31 - 1)
+
+
+@step
+def key_to_beat(law: Law, tile: Tile) -> Lanes:
+    """Each lane's m-th smallest key so far."""
+    keys = convert(load(tile.leaders, (law.slots - 1) * WIDTH), np.float32)
+    return where(load(tile.nodes, 0) > 0, keys, -NO_KEY)
+
+
+@step
+def admit(leaders: Array, slot: int, entries: Lanes) -> Lanes:
+    """Keep the smaller entries in a slot, and return the larger for the next slot."""
+    held = load(leaders, slot * WIDTH)
+    store(leaders, slot * WIDTH, lesser(held, entries))
+    return greater(held, entries)
+
+
+@step
+def wrap(position: int, size: int) -> int:
+    if position < 0:
+        return position + size
+    return position - size if position >= size else position
+
+
+@step
+def quota(law: Law, node: int) -> int:
+    """The links that a node makes: m, or the whole numbers around it in turn."""
+    return int((node + 1) * law.links) - int(node * law.links)
+
+
+@stage
+def exact_distance(law: Law, new: int, old: int, angle: float) -> float:
+    """sinh²(h/2) in float64, for T=0."""
+    radius = 2.0 * math.log(new + 1.0)
+    half_gap = law.beta * math.log1p((new - old) / (old + 1.0))
+    across = math.sinh(radius) * math.sinh(radius - 2.0 * half_gap) * math.sin(angle / 2.0) ** 2
+    return math.sinh(half_gap) ** 2 + across
