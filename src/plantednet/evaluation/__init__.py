@@ -1,0 +1,1 @@
+"""Methods, and the scores that compare their answers with the truth."""
