@@ -1,0 +1,74 @@
+"""Options and output that commands share."""
+
+import json
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+NetworkPath = Annotated[Path, Argument(metavar="NETWORK", help="A network folder or file.")]
+Labels = Annotated[str | None, Option(help="A file of communities, or a node attribute.")]
+Header = Annotated[bool | None, Option(help="Whether an edge list has a header, if in doubt.")]
+Directed = Annotated[bool, Option("--directed", help="Keep the direction of a file's links.")]
+Seed = Annotated[int | None, Option(help="Drawn and reported if not given.")]
+Threads = Annotated[int | None, Option(help="All cores by default.")]
+Force = Annotated[bool, Option("--force", help="Replace what is at --out.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Format = Annotated[str | None, Option(help="tsv (the default) or gml.")]
+OutFolder = Annotated[Path, Option(help="The folder to write.")]
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def split_names(given: list[str] | None) -> list[str] | None:
+    """Names may be repeated, or joined by commas."""
+    return [name.strip() for item in given for name in item.split(",")] if given else None
+
+
+def parse_value(text: str) -> Any:
+    """A number, a list such as 1,2,3, JSON, or else the text itself."""
+    for candidate in text, f"[{text}]":
+        try:
+            return json.loads(candidate)
+        except ValueError:
+            pass
+    try:
+        values = [float(item) for item in text.split(",")]  # .5 and nan, which JSON lacks
+    except ValueError:
+        return text
+    return values if len(values) > 1 else values[0]
+
+
+def print_values(
+    values: Mapping[str, float], as_json: bool, **qualifiers: Mapping[str, Any]
+) -> None:
+    if as_json:
+        plain = {name: value if value == value else None for name, value in values.items()}
+        extras = {
+            kind: {name: item if item == item else None for name, item in items.items()}
+            for kind, items in qualifiers.items()
+            if items
+        }
+        print(json.dumps(plain | extras))
+        return
+    width = max(map(len, values), default=0)
+    for name, value in values.items():
+        error = qualifiers.get("standard_errors", {}).get(name)
+        print(f"{name:<{width}}  {value:.6g}" + ("" if error is None else f" ± {error:.2g}"))
+
+
+def print_table(rows: list[dict[str, str]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = (Column(title, overflow="fold") for title in rows[0])
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for row in rows:  # As Text, a name is not read as markup.
+        table.add_row(*(Text("".join(filter(str.isprintable, cell))) for cell in row.values()))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)

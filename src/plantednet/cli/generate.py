@@ -1,0 +1,85 @@
+"""`generate MODEL`, whose flags are made from the model's own signature."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+import typer
+
+from plantednet.cli.common import Force, Format, OutFolder, parse_value, say
+from plantednet.models import MODELS, get_model
+
+_HELP = """Generate a network, and write it as a folder.
+
+\b
+Example:
+  plantednet generate npso --n 1000 --m 10 --communities 8 --temperature 0.3 --seed 1 --out net
+"""
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(help=_HELP, no_args_is_help=True, rich_markup_mode=None)
+    typed = arguments[1] if arguments[:1] == ["generate"] and len(arguments) > 1 else ""
+    for name, (_, summary, example) in MODELS.items():
+        dashed = name.replace("_", "-")
+        # Only the model that was asked for is loaded.
+        asked = typed in (name, dashed)
+        text = f"{summary}\n\n\b\nExample:\n  plantednet generate {dashed} {example} --out net"
+        app.command(typed if asked else dashed, help=text)(
+            _command(name) if asked else lambda: None
+        )
+    return app
+
+
+def _flag(parameter: inspect.Parameter) -> inspect.Parameter:
+    """Every value is taken as text, so that the model's own checks give the messages."""
+    kind, *notes = get_args(parameter.annotation)
+    text = next(note.description for note in notes if hasattr(note, "description"))
+    flag = "--" + parameter.name.replace("_", "-")
+    if kind is bool:
+        return parameter.replace(annotation=Annotated[bool, typer.Option(flag, help=text)])
+    if "numbers" in notes:
+        text += " Numbers joined by commas, or a file of them."
+    required = parameter.default is parameter.empty
+    if not required and parameter.default is not None:
+        text += f"  [default: {parameter.default}]"
+    annotation = Annotated[str | None, typer.Option(flag, help=text, metavar="VALUE")]
+    default = parameter.empty if required else None
+    return parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+
+
+def _value(parameter: inspect.Parameter, text: str | bool) -> Any:
+    if isinstance(text, bool):
+        return text
+    value = parse_value(text)
+    if "numbers" not in get_args(parameter.annotation):
+        return value
+    if isinstance(value, str):
+        from plantednet.formats import blaming
+        from plantednet.formats.text import read_numbers
+
+        with blaming(Path(value)):
+            return read_numbers(Path(value))
+    return value if isinstance(value, list) else [value]
+
+
+def _command(name: str) -> Callable[..., None]:
+    model = get_model(name)
+    parameters = model.signature.parameters
+
+    def command(
+        *, out: OutFolder, format: Format = None, force: Force = False, **given: Any
+    ) -> None:
+        from plantednet.formats import check_target
+
+        options = {k: _value(parameters[k], text) for k, text in given.items() if text is not None}
+        check_target(out, format, force)
+        network = model.generate(options)
+        network.write(out, format=format, force=force)
+        seed = network.provenance["seed"]
+        say(f"Wrote {out}: {network.n:,} nodes, {len(network.edges):,} edges, seed {seed}.")
+
+    own = list(inspect.signature(command).parameters.values())[:-1]
+    command.__dict__["__signature__"] = inspect.Signature([*map(_flag, parameters.values()), *own])
+    return command

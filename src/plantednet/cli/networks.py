@@ -1,0 +1,166 @@
+"""The commands that work on one network."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import plantednet as pn
+from plantednet.cli.common import (
+    Directed,
+    Force,
+    Format,
+    Header,
+    Json,
+    Labels,
+    NetworkPath,
+    OutFolder,
+    Seed,
+    Threads,
+    print_values,
+    say,
+    split_names,
+)
+from plantednet.errors import InputError
+from plantednet.support.files import require_free, staged
+
+
+def detect(
+    network: NetworkPath,
+    method: Annotated[
+        str, Option(help="louvain, leiden, infomap, walktrap, fast_greedy or label_propagation.")
+    ] = "louvain",
+    out: Annotated[Path | None, Option(help="The file to write, else standard output.")] = None,
+    resolution: Annotated[float | None, Option(help="For louvain and leiden.")] = None,
+    iterations: Annotated[int | None, Option(help="For leiden.")] = None,
+    trials: Annotated[int | None, Option(help="For infomap.")] = None,
+    steps: Annotated[int | None, Option(help="For walktrap.")] = None,
+    weighted: Annotated[bool, Option("--weighted/--unweighted", help="Use weights.")] = True,
+    seed: Seed = None,
+    threads: Threads = None,
+    directed: Directed = False,
+    header: Header = None,
+    force: Force = False,
+) -> None:
+    """Find communities, and write each node with its label.
+
+    \b
+    Example:
+      plantednet detect net --method louvain --seed 1 --out found.tsv
+    """
+    from plantednet.evaluation.detection import configured
+    from plantednet.formats.label_files import label_table
+    from plantednet.formats.text import write_table
+    from plantednet.support.seeds import resolve_seed
+
+    given = {"resolution": resolution, "iterations": iterations, "trials": trials, "steps": steps}
+    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    configured(method, options)
+    if out:
+        require_free(out, force)
+    net, seed = pn.read(network, directed=directed, header=header), resolve_seed(seed)
+    labels = pn.detect(net, method, seed=seed, threads=threads, weighted=weighted, **options)
+    if out:
+        with staged(out, force=force) as scratch:
+            write_table(
+                label_table(net, labels), scratch, separator="," if out.suffix == ".csv" else "\t"
+            )
+    else:
+        write_table(label_table(net, labels), sys.stdout.buffer)
+    say(f"{method} found {labels.max(initial=-1) + 1} communities with seed {seed}.")
+
+
+def score(
+    network: NetworkPath,
+    found: Annotated[Path, Argument(metavar="FOUND", help="A file of communities.")],
+    scores: Annotated[
+        list[str] | None, Option("--scores", "--names", help="Joined by commas.")
+    ] = None,
+    labels: Labels = None,
+    header: Header = None,
+    as_json: Json = False,
+) -> None:
+    """Compare found communities with a network's own.
+
+    \b
+    Example:
+      plantednet score net found.tsv --scores ami,nmi
+    """
+    from plantednet.formats import blaming, label_files
+
+    truth = pn.read(network, labels=labels, header=header)
+    if truth.membership_rows() is None:
+        raise InputError(f"{network} has no communities to score against. Give them with --labels.")
+    with blaming(found):
+        answer = label_files.attach(truth, found, add_nodes=False)
+    print_values(pn.score(truth, answer, split_names(scores)), as_json)
+
+
+def measure(
+    network: NetworkPath,
+    names: Annotated[list[str] | None, Argument(help="The measures; else the cheap ones.")] = None,
+    measures: Annotated[
+        list[str] | None, Option("--measures", "--names", help="The same, joined by commas.")
+    ] = None,
+    labels: Labels = None,
+    repeats: Annotated[int | None, Option(help="For the stochastic measures.")] = None,
+    seed: Seed = None,
+    threads: Threads = None,
+    header: Header = None,
+    as_json: Json = False,
+) -> None:
+    """Measure a network.
+
+    \b
+    Example:
+      plantednet measure net clustering mixing --json
+    """
+    net = pn.read(network, labels=labels, header=header)
+    chosen = split_names([*(names or []), *(measures or [])])
+    result = pn.measure(net, chosen, repeats=repeats, seed=seed, threads=threads)
+    print_values(result, as_json, standard_errors=result.standard_errors, reasons=result.reasons)
+    if seed is None and result.standard_errors:
+        say(f"The estimates used seed {result.seed}.")
+
+
+def plot(
+    network: NetworkPath,
+    out: Annotated[Path, Option(help="A .png, .svg or .pdf file.")],
+    labels: Labels = None,
+    header: Header = None,
+    force: Force = False,
+) -> None:
+    """Draw a network on the disk, coloured by community.
+
+    \b
+    Example:
+      plantednet plot net --out net.png
+    """
+    require_free(out, force)
+    pn.read(network, labels=labels, header=header).plot(out, force=force)
+    say(f"Wrote {out}.")
+
+
+def replay(
+    network: Annotated[Path, Argument(metavar="NETWORK", help="A folder, or its network.json.")],
+    out: OutFolder,
+    format: Format = None,
+    threads: Threads = None,
+    force: Force = False,
+) -> None:
+    """Generate a network again, and check that it is the same.
+
+    \b
+    Example:
+      plantednet replay net --out again
+    """
+    from plantednet.formats import check_target
+
+    check_target(out, format, force)
+    pn.replay(network, threads=threads).write(out, format=format, force=force)
+    say(f"Wrote {out}: the same network.")
+
+
+COMMANDS: list[Callable[..., None]] = [detect, score, measure, plot, replay]

@@ -1,0 +1,1 @@
+"""Specification → tasks → workers → stored rows."""

@@ -1,0 +1,43 @@
+"""Running jobs on this machine's processes, with no server and no port."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import closing
+from typing import Any
+
+from plantednet.experiments.plan import Job
+from plantednet.experiments.sandbox import Sandbox
+
+Finish = Callable[[Job, dict[str, Any]], None]
+
+
+def run_locally(
+    groups: list[list[Job]], workers: int, timeout: float | None, finish: Finish
+) -> None:
+    """A worker keeps to one network's jobs. When no network is left, it helps another worker."""
+    waiting = deque(deque(group) for group in groups)
+    sandboxes = [Sandbox() for _ in range(min(workers, sum(map(len, groups))))]
+    current = {sandbox: deque[Job]() for sandbox in sandboxes}
+    turn = threading.Lock()
+
+    def next_job(sandbox: Sandbox) -> Job | None:
+        with turn:
+            if not current[sandbox]:
+                current[sandbox] = waiting.popleft() if waiting else max(current.values(), key=len)
+            return current[sandbox].popleft() if current[sandbox] else None
+
+    def work(sandbox: Sandbox) -> None:
+        with closing(sandbox):
+            while job := next_job(sandbox):
+                finish(job, sandbox.run(job.task, timeout))
+
+    with ThreadPoolExecutor(max(1, len(sandboxes))) as pool:
+        try:
+            futures = [pool.submit(work, sandbox) for sandbox in sandboxes]
+            for future in wait(futures, return_when=FIRST_EXCEPTION).done:
+                future.result()
+        finally:
+            for sandbox in sandboxes:
+                sandbox.stop()

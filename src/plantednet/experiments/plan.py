@@ -1,0 +1,159 @@
+"""An experiment, checked whole and expanded into jobs."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from plantednet import __version__
+from plantednet.errors import InputError, log, look_up
+from plantednet.evaluation import detection
+from plantednet.evaluation.scores import SCORES
+from plantednet.experiments import tasks
+from plantednet.experiments.methods import Function, Method, resolve
+from plantednet.experiments.sandbox import Sandbox, Task
+from plantednet.experiments.sources import Grid, Source
+from plantednet.experiments.spec import Spec
+from plantednet.experiments.tasks import Instance
+from plantednet.measures import MEASURES
+from plantednet.support.seeds import derive_seed, digest
+
+MAX_ROWS = 10**6
+MAX_SETTINGS = 10**5
+
+
+@contextlib.contextmanager
+def _within(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"In {place}: {error}") from None
+
+
+@dataclass(frozen=True)
+class Job:
+    key: str
+    """Changes with anything that the result depends on."""
+    name: str
+    task: Task
+    is_method: bool
+
+
+@dataclass
+class Plan:
+    spec: Spec
+    scores: list[str]
+    rank_by: str
+    methods: dict[str, Method] = field(default_factory=dict)
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    sources: list[Source] = field(default_factory=list)
+    blocks: list[dict[str, Any]] = field(default_factory=list)
+    """For each [[networks]] table, its axes and the numbers of its settings."""
+
+    @classmethod
+    def of(cls, spec: Spec, folder: Path) -> "Plan":
+        scores = spec.scores or ["ami", "nmi"]
+        rank_by = spec.rank_by or ("ami" if "ami" in scores else scores[0])
+        plan = cls(spec, list(dict.fromkeys([*scores, rank_by])), rank_by)
+        for name in plan.scores:
+            look_up("score", name, SCORES)
+        for name in [*spec.measures, *(spec.repeats if isinstance(spec.repeats, dict) else ())]:
+            look_up("measure", name, MEASURES)
+        plan._add_methods(folder)
+        plan._add_sources(folder)
+        with contextlib.closing(Sandbox()) as sandbox:
+            plan._try_inputs(sandbox)
+        return plan
+
+    def _add_methods(self, folder: Path) -> None:
+        spec = self.spec
+        names = [*detection.METHODS, *spec.custom] if spec.methods is None else spec.methods
+        if not names and not spec.measures:
+            raise InputError("There is nothing to do. List some methods or measures.")
+        for name in names:
+            with _within(f"[custom.{name}]" if name in spec.custom else "methods"):
+                if name in self.methods and spec.methods is not None:
+                    raise InputError(f"{name!r} is listed twice. Name each variant in [custom].")
+                self.methods[name] = resolve(name, spec.custom, folder)
+            self.fingerprints[name] = self.methods[name].fingerprint()
+        for name in spec.custom.keys() - self.methods.keys():
+            log.warning(f"[custom.{name}] is not listed in methods, so it will not run.")
+
+    def _add_sources(self, folder: Path) -> None:
+        grids = {}
+        for number, block in enumerate(self.spec.networks, 1):
+            with _within(place := f"[[networks]] table {number}"):
+                grids[place] = Grid.of(block)
+        settings = sum(grid.size for grid in grids.values())
+        rows = settings * self.spec.replicates * max(1, len(self.methods))
+        if rows > MAX_ROWS or settings > MAX_SETTINGS:
+            raise InputError(
+                f"The grid has {settings:,} settings and {rows:,} rows, over the limits of "
+                f"{MAX_SETTINGS:,} and {MAX_ROWS:,}. Use fewer values or replicates, or split it."
+            )
+        numbers: dict[str, int] = {}
+        for place, grid in grids.items():
+            members = []
+            with _within(place):
+                for source in grid.sources(folder):
+                    if self.methods and not source.has_communities:
+                        raise InputError(f"{source.model} plants no communities to score against.")
+                    # Grids may overlap. A setting that they share runs once.
+                    members.append(numbers.setdefault(source.identity, len(numbers)))
+                    if len(numbers) > len(self.sources):
+                        self.sources.append(source)
+            axes = [name for name, values in grid.axes.items() if len(values) > 1]
+            self.blocks.append({"axes": axes, "settings": members})
+
+    def _try_inputs(self, sandbox: Sandbox) -> None:
+        """Read files and import functions in a worker, where they cannot harm the driver."""
+        for name, method in self.methods.items():
+            if isinstance(method, Function):
+                record = sandbox.run(tasks.CheckFunction(method))
+                if record["status"] != "ok":
+                    raise InputError(f"In [custom.{name}]: {record['message']}")
+        for source in (source for source in self.sources if source.model is None):
+            record, name = sandbox.run(tasks.CheckFile(source)), source.columns["file"]
+            if record["status"] != "ok":
+                raise InputError(record["message"])
+            if self.methods and not record["labelled"]:
+                raise InputError(f"{name} has no communities to score against. Give it labels.")
+            for note in record["notes"]:
+                log.warning(f"{name}: {note}")
+
+    @property
+    def network_count(self) -> int:
+        return len(self.sources) * self.spec.replicates
+
+    @property
+    def row_count(self) -> int:
+        return self.network_count * max(1, len(self.methods))
+
+    def instances(self, root_seed: int) -> Iterator[tuple[int, Instance]]:
+        """Each network, after the number of its setting."""
+        for number, source in enumerate(self.sources):
+            for replicate in range(self.spec.replicates):
+                seed = derive_seed(root_seed, source.identity, replicate)
+                yield number, Instance(source, replicate, seed)
+
+    def jobs(self, instance: Instance) -> list[Job]:
+        jobs = []
+        for name in dict.fromkeys(self.spec.measures):
+            given = self.spec.repeats
+            repeats = given.get(name) if isinstance(given, dict) else given
+            key = digest(instance.key, "measure", name, repeats, __version__)
+            jobs.append(Job(key, name, tasks.Measure(instance, name, repeats), is_method=False))
+        for name, method in self.methods.items():
+            key = digest(instance.key, self.fingerprints[name], __version__)
+            jobs.append(Job(key, name, tasks.Detect(instance, method, self.scores), is_method=True))
+        return jobs
+
+    def is_done(self, job: Job, record: dict[str, Any] | None, retry: bool) -> bool:
+        if record is None:
+            return False
+        if record["status"] == "ok":
+            return not job.is_method or all(name in record for name in self.scores)
+        if record["status"] == "timeout" and (self.spec.timeout or 1e300) > record["timeout"]:
+            return False
+        return not retry

@@ -1,0 +1,94 @@
+"""The table of results, and the record of the run that the report is drawn from."""
+
+import json
+import reprlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from plantednet.errors import InputError
+from plantednet.formats.text import from_text, write_table
+from plantednet.support.files import staged
+
+FORMAT_VERSION = 1
+TABLE = "results.csv"
+RECORD = "experiment.json"
+
+
+@dataclass
+class Results:
+    table: pl.DataFrame
+    title: str
+    seed: int
+    replicates: int
+    methods: list[str]
+    scores: list[str]
+    rank_by: str
+    measures: list[str]
+    blocks: list[dict[str, Any]]
+    """For each [[networks]] table, its axes and its values of the column `setting`."""
+    parameters: list[str]
+    """The columns that describe a setting."""
+    source: str
+    """The experiment, as it was written."""
+    command: str
+    versions: dict[str, str]
+
+    @property
+    def failures(self) -> pl.DataFrame:
+        """The rows where the method, or one of the network's measures, gave no answer."""
+        return self.table.filter(pl.any_horizontal(pl.col("^(measure_)?status$") != "ok"))
+
+    def write(self, folder: Path) -> None:
+        record = {key: value for key, value in asdict(self).items() if key != "table"}
+        kinds = {name: str(dtype) for name, dtype in self.table.schema.items()}
+        with staged(folder / TABLE) as table, staged(folder / RECORD) as file:
+            write_table(self.table, table, separator=",")
+            file.write_text(
+                json.dumps({"format_version": FORMAT_VERSION, **record, "columns": kinds})
+            )
+
+    @classmethod
+    def read(cls, folder: Path) -> "Results":
+        try:
+            record = json.loads((folder / RECORD).read_text("utf-8"))
+            if record.pop("format_version") > FORMAT_VERSION:
+                raise ValueError("a newer release wrote them, so upgrade plantednet")
+            schema = {name: getattr(pl, kind) for name, kind in record.pop("columns").items()}
+            table = pl.read_csv(folder / TABLE, schema_overrides=schema, glob=False)
+            return cls(
+                table.select(list(schema)).with_columns(from_text(pl.col(pl.String))), **record
+            )
+        except (OSError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
+            raise InputError(
+                f"{folder} holds no readable results ({str(error).splitlines()[0]}). "
+                "Running the experiment again rewrites them from the stored rows."
+            ) from None
+
+
+def as_table(rows: list[dict[str, Any]], order: list[str]) -> pl.DataFrame:
+    """The columns in `order` that any row has. A column of mixed kinds becomes text."""
+    columns = {}
+    for name in order:
+        if any(name in row for row in rows):
+            values = [row.get(name) for row in rows]
+            kinds = set(map(type, values)) - {type(None)}
+            if kinds == {int, float}:
+                values = [None if value is None else float(value) for value in values]
+            elif len(kinds) > 1 or not kinds <= {int, float, bool, str}:
+                values = list(map(_as_text, values))
+            columns[name] = pl.Series(
+                values,
+                dtype=None if kinds else pl.String if name in ("method", "message") else pl.Float64,
+            )
+    return pl.DataFrame(columns)
+
+
+_SHORT = reprlib.Repr()
+_SHORT.maxlist = 20
+
+
+def _as_text(value: Any) -> str | None:
+    return value if value is None or isinstance(value, str) else _SHORT.repr(value)

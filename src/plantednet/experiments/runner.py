@@ -1,0 +1,189 @@
+"""Running an experiment from its file to its report."""
+
+import contextlib
+import pprint
+import shlex
+import tempfile
+from collections.abc import Callable, Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from plantednet import __version__
+from plantednet.errors import log
+from plantednet.experiments import spec, tasks
+from plantednet.experiments.local import run_locally
+from plantednet.experiments.plan import Job, Plan
+from plantednet.experiments.results import Results, as_table
+from plantednet.experiments.store import open_store, require_results_folder
+from plantednet.support.files import PathLike, staged
+from plantednet.support.machine import resolve_threads
+from plantednet.support.seeds import resolve_seed
+
+Records = dict[str, dict[str, Any]]
+_PICTURE = "picture"
+
+
+def run(
+    experiment: PathLike | dict[str, Any],
+    *,
+    out: PathLike | None = None,
+    workers: int | None = None,
+    retry: bool = False,
+    force: bool = False,
+) -> pl.DataFrame:
+    """Run an experiment file, or a dict of the same shape, and return its table of results.
+
+    With `out`, each row is stored as it finishes, the same call resumes, and the folder gets
+    results.csv and report.html. `retry` runs failed rows again. docs/experiments.md has the format.
+    """
+    results = execute(experiment, out, workers=workers, retry=retry, force=force)
+    if failed := len(results.failures):
+        log.warning(f"{failed} of {len(results.table)} rows failed. See status and message.")
+    return results.table
+
+
+def execute(
+    experiment: PathLike | dict[str, Any],
+    out: PathLike | None,
+    *,
+    workers: int | None = None,
+    retry: bool = False,
+    force: bool = False,
+) -> Results:
+    workers = resolve_threads(workers, "workers")
+    if out is not None:
+        require_results_folder(Path(out), force)
+    specification, home, text = spec.load(experiment)
+    plan = Plan.of(specification, home)
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
+        store = stack.enter_context(open_store(folder))
+        seed = root_seed(plan, store.records)
+        if store.records.get("seed") != {"value": seed}:
+            store.add("seed", {"value": seed})
+        groups = pending(plan, seed, store.records, retry)
+        if out is not None:
+            groups += _picture_jobs(plan, seed, store.records, folder)
+        with _progress(sum(map(len, groups))) as advance:
+
+            def finish(job: Job, record: dict[str, Any]) -> None:
+                if job.key == _PICTURE:
+                    record = _keep_picture(job, record, folder)
+                store.add(job.key, record)
+                advance()
+
+            run_locally(groups, workers, specification.timeout, finish)
+        table, parameters = _table(plan, seed, store.records)
+        libraries = {name: version(name) for name in ("igraph", "numpy", "scipy", "numba")}
+        results = Results(
+            table,
+            title=specification.title
+            or ("Experiment" if text is None else Path(str(experiment)).stem),
+            seed=seed,
+            replicates=specification.replicates,
+            methods=list(plan.methods),
+            scores=plan.scores,
+            rank_by=plan.rank_by,
+            measures=list(dict.fromkeys(specification.measures)),
+            blocks=plan.blocks,
+            parameters=parameters,
+            source=text or pprint.pformat(experiment, sort_dicts=False),
+            command=f"plantednet.run(experiment, out={folder.name!r})"
+            if text is None
+            else shlex.join(
+                ["plantednet", "run", Path(str(experiment)).name, "--out", folder.name]
+            ),
+            versions={"plantednet": __version__, **libraries},
+        )
+        if out is not None:
+            from plantednet.report.page import write_report
+
+            results.write(folder)
+            write_report(results, folder)
+    return results
+
+
+def root_seed(plan: Plan, records: Records) -> int:
+    """A drawn seed is kept, so that an experiment without one still resumes."""
+    given = plan.spec.seed
+    return resolve_seed(records.get("seed", {}).get("value") if given is None else given)
+
+
+def pending(plan: Plan, seed: int, records: Records, retry: bool) -> list[list[Job]]:
+    """The jobs that remain, network by network."""
+    groups = []
+    for _, instance in plan.instances(seed):
+        jobs = {job.key: job for job in plan.jobs(instance)}.values()
+        groups.append([job for job in jobs if not plan.is_done(job, records.get(job.key), retry)])
+    return list(filter(None, groups))
+
+
+def _picture_jobs(plan: Plan, seed: int, records: Records, folder: Path) -> list[list[Job]]:
+    _, first = next(plan.instances(seed))
+    drawn = records.get(_PICTURE, {}).get("of") == first.key
+    if drawn and (folder / "figures" / "sample.png").exists():
+        return []
+    return [[Job(_PICTURE, first.key, tasks.Picture(first), is_method=False)]]
+
+
+def _keep_picture(job: Job, record: dict[str, Any], folder: Path) -> dict[str, Any]:
+    for old in (folder / "figures").glob("sample.*"):
+        old.unlink()
+    for suffix, content in record.get("files", {}).items():
+        with staged(folder / "figures" / f"sample.{suffix}") as scratch:
+            scratch.write_bytes(content)
+    return {"of": job.name}
+
+
+@contextlib.contextmanager
+def _progress(total: int) -> Iterator[Callable[[], None]]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=console, disable=total == 0, refresh_per_second=4) as bar:
+        task = bar.add_task("Running", total=total)
+        yield lambda: bar.advance(task)
+
+
+def _table(plan: Plan, seed: int, records: Records) -> tuple[pl.DataFrame, list[str]]:
+    """One row for each network and method, and the names of the parameters' columns."""
+    measures, rows = plan.spec.measures, []
+    parameters: dict[str, None] = {}
+    for setting, instance in plan.instances(seed):
+        # A measure keeps its name, so a parameter of the same name makes way.
+        shared = {
+            f"{k}_requested" if k in measures else k: v for k, v in instance.source.columns.items()
+        }
+        parameters |= dict.fromkeys(shared)
+        shared |= {"setting": setting, "replicate": instance.replicate, "seed": instance.seed}
+        jobs, problems = plan.jobs(instance), []
+        for job in (job for job in jobs if not job.is_method):
+            record = records[job.key]
+            shared[job.name] = record.get("value")
+            if record.get("standard_error") is not None:
+                shared[f"{job.name}_se"] = record["standard_error"]
+            if record.get("message"):
+                problems.append(f"{job.name}: {record['message']}")
+            if record["status"] != "ok":
+                shared["measure_status"] = record["status"]
+        if problems:
+            shared["measure_message"] = "; ".join(problems)
+        blank = dict.fromkeys(["method", "seconds", "message"]) | {"status": "ok"}
+        answers = [{"method": job.name, **records[job.key]} for job in jobs if job.is_method]
+        scored = (
+            dict.fromkeys(plan.scores) | {"method_seed": instance.method_seed} if answers else {}
+        )
+        rows += [shared | blank | scored | answer for answer in answers or [{}]]
+    order = [
+        *sorted(parameters, key=lambda name: name not in ("model", "file")),
+        *("setting", "replicate", "seed", "method", "method_seed", "status", "seconds"),
+        *("groups", "planted_groups", *plan.scores, "coverage", "truth_coverage", "ignored"),
+        *(column for name in measures for column in (name, f"{name}_se")),
+        *("message", "measure_status", "measure_message"),
+    ]
+    return as_table(rows, order), list(parameters)

@@ -1,0 +1,83 @@
+"""Finished work, as lines of JSON that are only ever appended."""
+
+import contextlib
+import json
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from plantednet.errors import InputError
+
+FORMAT_VERSION = 1
+ROWS = "rows.jsonl"
+
+
+def stored_records(folder: Path) -> dict[str, dict[str, Any]]:
+    """Each key's latest record. A line that a crash cut short is passed over."""
+    records = {}
+    if (folder / ROWS).exists():
+        with (folder / ROWS).open("rb") as lines:
+            for line in lines:
+                with contextlib.suppress(ValueError, KeyError, TypeError, AttributeError):
+                    record = json.loads(line)
+                    records[record.pop("key")] = record
+    if records.get("format", {}).get("version", 0) > FORMAT_VERSION:
+        raise InputError(f"{folder} was written by a newer release. Upgrade plantednet.")
+    return records
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.records = stored_records(folder)
+        self._file = (folder / ROWS).open("ab", buffering=0)
+        self._turn = threading.Lock()
+
+    def add(self, key: str, record: dict[str, Any]) -> None:
+        # The line break comes first, so that it also ends a line that was cut short.
+        data = b"\n" + json.dumps({"key": key, **record}).encode()
+        with self._turn:
+            while data:
+                data = data[self._file.write(data) :]
+            self.records[key] = record
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def require_results_folder(folder: Path, force: bool) -> None:
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Give the name of a folder.")
+    occupied = folder.is_dir() and any(path.name != ".lock" for path in folder.iterdir())
+    if occupied and not (folder / ROWS).exists() and not force:
+        raise InputError(
+            f"{folder} already exists and holds no results. Choose another folder, or write into "
+            "it with --force (force=True in Python)."
+        )
+
+
+@contextlib.contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """The system lifts the lock when its process ends, however it ends."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"Another run is using {folder}. Wait for it, or choose another."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextlib.contextmanager
+def open_store(folder: Path) -> Iterator[Store]:
+    with exclusive(folder), contextlib.closing(Store(folder)) as store:
+        if "format" not in store.records:
+            store.add("format", {"version": FORMAT_VERSION})
+        yield store

@@ -1,0 +1,161 @@
+"""The units of work. Each runs in a worker process and returns plain data."""
+
+import functools
+import inspect
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from plantednet.errors import InputError
+from plantednet.evaluation import detection
+from plantednet.evaluation.grouping import Grouping, as_grouping, join
+from plantednet.evaluation.scores import score_joined
+from plantednet.experiments.methods import BuiltIn, Command, Function, Method
+from plantednet.experiments.sandbox import Context
+from plantednet.experiments.sources import Source
+from plantednet.formats import label_files
+from plantednet.measures import measure
+from plantednet.network import Network
+from plantednet.support.arrays import Array, edge_keys, key_pairs
+from plantednet.support.seeds import derive_seed, digest, stream
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """One network of an experiment."""
+
+    source: Source
+    replicate: int
+    seed: int
+
+    @functools.cached_property
+    def key(self) -> str:
+        return digest(self.source.identity, self.source.version, self.seed)
+
+    @property
+    def method_seed(self) -> int:
+        """Small enough for any program, and no way back to the network's own seed."""
+        return derive_seed(self.seed, "method") % (2**31 - 1) + 1
+
+    def network(self, context: Context) -> Network:
+        same = self.key if self.source.model else digest(self.source.identity, self.source.version)
+        return context.remember("network", same, lambda: self.source.network(self.seed))
+
+
+def disguise(network: Network, seed: int) -> tuple[Network, Array]:
+    """The bare graph with its nodes shuffled and its edges sorted, and each node's new number."""
+    numbers = stream(seed, "disguise").permutation(network.n)
+    keys = edge_keys(numbers[network.edges], network.n, ordered=network.directed)
+    weights = None if network.weights is None else network.weights[np.argsort(keys)]
+    keys.sort()
+    edges = key_pairs(keys, network.n)
+    return Network(network.n, edges, weights=weights, directed=network.directed), numbers
+
+
+def timed(call: Callable[[], Any], context: Context) -> tuple[Any, float]:
+    """A method's answer and its seconds, less those that numba spent compiling."""
+    compiling: list[float] = []
+    with context.on_the_clock():
+        if "numba" in sys.modules:
+            from numba.core.event import install_timer
+
+            with install_timer("numba:compiler_lock", compiling.append):
+                start, answer, stop = time.perf_counter(), call(), time.perf_counter()
+        else:
+            start, answer, stop = time.perf_counter(), call(), time.perf_counter()
+    return answer, stop - start - sum(compiling)
+
+
+@dataclass(frozen=True)
+class Detect:
+    instance: Instance
+    method: Method
+    scores: list[str]
+
+    def __call__(self, context: Context) -> Record:
+        network, seed = self.instance.network(context), self.instance.method_seed
+        blind, numbers = context.remember(
+            "blind", self.instance.key, lambda: disguise(network, self.instance.seed)
+        )
+        ignored: list[str] = []
+        call: Callable[[], Any]
+        if isinstance(self.method, BuiltIn):
+            run, ignored = detection.prepare(blind, self.method.name, self.method.options)
+            call = functools.partial(run, seed)
+        elif isinstance(self.method, Function):
+            call = self.method.prepare(blind, seed)
+        else:
+            call = self.method.prepare(blind, seed, context.empty_folder())
+        answer, seconds = timed(call, context)
+        if answer is None:
+            raise InputError("the function returned None, not its communities.")
+        found = as_grouping(
+            _read_answer(answer, blind) if isinstance(self.method, Command) else answer
+        )
+        truth = as_grouping(network)
+        sides = join(Grouping(numbers[truth.nodes], truth.groups, network.n), found)
+        record = score_joined(sides, self.scores) | {"seconds": seconds}
+        groups = {
+            "groups": int(found.groups.max(initial=-1)) + 1,
+            "planted_groups": int(truth.groups.max()) + 1,
+        }
+        return record | groups | ({"ignored": " and ".join(ignored)} if ignored else {})
+
+
+def _read_answer(path: Path, blind: Network) -> Network:
+    try:
+        return label_files.attach(blind, path, add_nodes=False, pairs_only=True)
+    except InputError as error:
+        raise InputError(f"in the command's output, {error}") from None
+
+
+@dataclass(frozen=True)
+class Measure:
+    instance: Instance
+    name: str
+    repeats: int | None
+
+    def __call__(self, context: Context) -> Record:
+        network, seed = self.instance.network(context), self.instance.seed
+        result = measure(network, [self.name], repeats=self.repeats, seed=seed, threads=1)
+        error, reason = result.standard_errors.get(self.name), result.reasons.get(self.name)
+        return {"value": result[self.name], "standard_error": error, "message": reason}
+
+
+@dataclass(frozen=True)
+class Picture:
+    instance: Instance
+
+    def __call__(self, context: Context) -> Record:
+        from plantednet.report.disk import plot
+        from plantednet.report.style import rendered
+
+        return {"files": rendered(plot(self.instance.network(context)))}
+
+
+@dataclass(frozen=True)
+class CheckFile:
+    source: Source
+
+    def __call__(self, context: Context) -> Record:
+        network = self.source.network(0)
+        labelled = network.membership_rows() is not None
+        return {"labelled": labelled, "notes": network.provenance.get("notes", [])}
+
+
+@dataclass(frozen=True)
+class CheckFunction:
+    method: Function
+
+    def __call__(self, context: Context) -> Record:
+        signature = inspect.signature(self.method.load())
+        seed = {"seed": 0} if "seed" in signature.parameters else {}
+        signature.bind(None, **seed | self.method.options)
+        return {}

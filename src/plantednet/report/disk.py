@@ -1,0 +1,126 @@
+"""A network on the hyperbolic disk."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
+
+from plantednet.convert import as_network
+from plantednet.errors import InputError
+from plantednet.labelling import group_codes
+from plantednet.network import Network
+from plantednet.report.style import COLOURS, rendered, styled
+from plantednet.support.arrays import Array
+from plantednet.support.files import PathLike, require_free, staged
+from plantednet.support.seeds import stream
+
+# More would only darken the picture.
+_MOST_NODES = 30_000
+_MOST_EDGES = 6_000
+_PALETTE = [*COLOURS[:6], "#332288", "#999933", "#882255", "#44AA99", "#661100"]
+
+
+def plot(graph: Any, path: PathLike | None = None, *, force: bool = False) -> Figure:
+    network = as_network(graph)
+    suffix = "" if path is None else Path(path).suffix.lower().lstrip(".")
+    if path is not None:
+        if suffix not in ("png", "svg", "pdf"):
+            raise InputError(f"Cannot draw to {path}. End the name in .png, .svg or .pdf.")
+        require_free(Path(path), force)
+    with styled():
+        figure = Figure(figsize=(7, 7.2))
+        caption = draw(figure.add_axes((0, 0.03, 1, 0.97)), network)
+        figure.text(0.5, 0.015, caption, ha="center", color="#444444", size=8)
+    if path is not None:
+        with staged(path, force=force) as scratch:
+            scratch.write_bytes(rendered(figure, [suffix])[suffix])
+    return figure
+
+
+def draw(axes: Axes, network: Network) -> str:
+    """Draw the network, and return a caption that says what is shown."""
+    if network.n == 0:
+        raise InputError("The network has no nodes to draw.")
+    rng, degrees, groups = stream(0, "plot"), network.degrees, _groups(network)
+    caption = f"{network.n:,} nodes, {len(network.edges):,} links"
+    if network.angles is None or network.radii is None:
+        angles, radii = _layout(groups, degrees, rng)
+        caption += "; placed by community and degree"
+    else:
+        angles, radii = network.angles, network.radii / (network.radii.max() or 1)
+    points = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
+    palette = to_rgba_array([*_PALETTE, "#777777"])
+    colour_of = np.where(groups < 0, len(_PALETTE), groups % len(_PALETTE))
+
+    edges = network.edges
+    if len(edges) > _MOST_EDGES:
+        edges = edges[rng.choice(len(edges), _MOST_EDGES, replace=False)]
+        caption += f"; {_MOST_EDGES:,} random links drawn"
+    ends = colour_of[edges]
+    colours = palette[np.where(ends[:, 0] == ends[:, 1], ends[:, 0], len(_PALETTE))]
+    alpha = float(np.clip(12 / math.sqrt(len(edges) + 1), 0.1, 0.5))
+    dense = network.n > 2000
+    axes.add_collection(
+        LineCollection(
+            list(points[edges]), colors=colours, linewidths=0.4, alpha=alpha, rasterized=dense
+        )
+    )
+
+    nodes = np.arange(network.n)
+    if network.n > _MOST_NODES:
+        hubs = np.argpartition(-degrees, _MOST_NODES // 10)[: _MOST_NODES // 10]
+        nodes = np.union1d(hubs, rng.choice(network.n, _MOST_NODES - len(hubs), replace=False))
+        caption += "; hubs and a sample of other nodes"
+    relative = np.maximum(degrees[nodes], 1) / max(1, np.median(degrees))
+    scale = (axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi / 7) ** 1.5
+    sizes = np.minimum(scale * np.clip(350 / math.sqrt(len(nodes)), 1, 40) * relative**0.75, 120)
+    x, y = points[nodes].T
+    axes.scatter(x, y, sizes, palette[colour_of[nodes]], linewidths=0, zorder=3, rasterized=dense)
+    if network.angles is not None:
+        _draw_density(axes, angles, colour_of, palette)
+    axes.set(xlim=(-1.22, 1.22), ylim=(-1.22, 1.22), aspect="equal")
+    axes.set_axis_off()
+    return caption
+
+
+def _groups(network: Network) -> Array:
+    if network.labels is not None:
+        return group_codes(network.labels)
+    groups = np.full(network.n, -1)
+    if network.memberships is not None:
+        groups[network.memberships[:, 0]] = group_codes(network.memberships[:, 1])
+    return groups
+
+
+def _layout(groups: Array, degrees: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Without coordinates: a sector for each community, and hubs nearer the middle."""
+    order = np.lexsort((rng.random(len(groups)), groups))
+    gap = 0.25 * len(groups) / (groups.max() + 1) if groups.max() > 0 else 0
+    places = np.empty(len(groups))
+    places[order] = np.arange(len(groups)) + gap * (groups[order] - groups.min())
+    logs = np.log(np.maximum(degrees, 1))
+    radii = 1 - 0.55 * (logs - logs.min()) / max(1, np.ptp(logs))
+    return places * (2 * math.pi / (places.max() + 1 + gap)), radii
+
+
+def _draw_density(axes: Axes, angles: Array, colour_of: Array, palette: Array) -> None:
+    """A histogram of the angles round the rim, each bar in its main community's colour."""
+    bins = int(np.clip(4 * math.sqrt(len(angles)), 48, 720))
+    bin_of = np.floor(angles * (bins / (2 * math.pi))).astype(int) % bins
+    counts = np.bincount(bin_of * len(palette) + colour_of, minlength=bins * len(palette))
+    counts = counts.reshape(bins, -1)
+    tops = 1.04 + 0.16 * counts.sum(axis=1) / counts.sum(axis=1).max()
+    sides = np.linspace(0, 2 * math.pi, bins + 1)
+    theta = np.column_stack([sides[:-1], sides[:-1], sides[1:], sides[1:]])
+    radius = np.column_stack([np.full(bins, 1.04), tops, tops, np.full(bins, 1.04)])
+    corners = np.stack([radius * np.cos(theta), radius * np.sin(theta)], axis=-1)
+    colours = palette[counts.argmax(axis=1)]
+    axes.add_collection(
+        PolyCollection(list(corners), facecolors=colours, edgecolors=colours, linewidths=0.2)
+    )
+    axes.plot(1.04 * np.cos(sides), 1.04 * np.sin(sides), color="#bbbbbb", linewidth=0.6)
