@@ -12,8 +12,15 @@ if TYPE_CHECKING:
     from plantednet.experiments.runner import run as run
     from plantednet.formats import read as read
     from plantednet.measures import measure as measure
+    from plantednet.models.classic import barabasi_albert as barabasi_albert
+    from plantednet.models.classic import configuration as configuration
+    from plantednet.models.classic import evolutionary as evolutionary
+    from plantednet.models.classic import girvan_newman as girvan_newman
+    from plantednet.models.hyperbolic import gpa as gpa
     from plantednet.models.hyperbolic import npso as npso
     from plantednet.models.hyperbolic import pso as pso
+    from plantednet.models.hyperbolic.attraction import soft_communities as soft_communities
+    from plantednet.models.lfr import lfr as lfr
     from plantednet.models.replay import replay as replay
     from plantednet.network import Network as Network
 
@@ -21,7 +28,13 @@ if TYPE_CHECKING:
 _HOMES = {
     "InputError": "errors",
     "Network": "network",
+    "barabasi_albert": "models.classic",
+    "configuration": "models.classic",
     "detect": "evaluation.detection",
+    "evolutionary": "models.classic",
+    "girvan_newman": "models.classic",
+    "gpa": "models.hyperbolic",
+    "lfr": "models.lfr",
     "measure": "measures",
     "npso": "models.hyperbolic",
     "pso": "models.hyperbolic",
@@ -29,6 +42,7 @@ _HOMES = {
     "replay": "models.replay",
     "run": "experiments.runner",
     "score": "evaluation.scores",
+    "soft_communities": "models.hyperbolic.attraction",
 }
 __all__ = list(_HOMES)
 

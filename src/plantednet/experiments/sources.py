@@ -16,6 +16,7 @@ from plantednet.experiments import fingerprints
 from plantednet.experiments.spec import FileBlock, parse
 from plantednet.formats import read
 from plantednet.models import get_model
+from plantednet.models.lfr.bases import BASES
 from plantednet.network import Network
 from plantednet.support.seeds import digest
 
@@ -86,10 +87,15 @@ class Grid:
 
 def _generated(setting: dict[str, Any], folder: Path) -> Source:
     model = get_model(setting.pop("model"))
+    version: list[Any] = [model.version, __version__, np.__version__]
+    as_written = {}
+    base = setting.get("base")
+    if isinstance(base, str | Path) and base not in BASES:
+        as_written["base"], setting["base"] = str(base), folder / base
+        version += _contents({"path": folder / base})
     recipe = model.plan(setting)
     model.require_room(recipe)
-    version = [model.version, __version__, np.__version__]
-    columns = {"model": model.name, **recipe.parameters}
+    columns = {"model": model.name, **recipe.parameters, **as_written}
     return Source(columns, model.name, setting, version, recipe.has_communities)
 
 

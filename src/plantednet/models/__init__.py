@@ -20,6 +20,24 @@ MODELS = {
         "Hyperbolic network with uniform angles and no communities.",
         "--n 1000 --m 10",
     ),
+    "gpa": (
+        "hyperbolic",
+        "Hyperbolic network whose angles attract newcomers.",
+        "--n 1000 --attractiveness 0.1",
+    ),
+    "lfr": (
+        "lfr",
+        "LFR communities on a CM, BA, EV or given base network.",
+        "--n 5000 --mixing 0.3 --base ba --m 15",
+    ),
+    "girvan_newman": ("classic", "Equal groups with independent links.", "--mixing 0.25"),
+    "configuration": (
+        "classic",
+        "Random simple graph with power-law or given degrees.",
+        "--n 1000 --mean-degree 10",
+    ),
+    "barabasi_albert": ("classic", "Preferential attachment.", "--n 1000 --m 5"),
+    "evolutionary": ("classic", "Attachment by payoff in a prisoner's dilemma.", "--n 1000 --m 5"),
 }
 
 

@@ -60,6 +60,21 @@ def numbers(name: str, values: Any, *, length: int | None = None, low: float = -
     return array
 
 
+def whole_numbers(name: str, values: Any, *, length: int | None = None, low: int = 0) -> Array:
+    array = numbers(name, values, length=length, low=low)
+    bad = (array != np.floor(array)) | (array > MAX_NODES)
+    if bad.any():
+        raise InputError(f"{name} holds {array[bad][0]:g}. It takes whole numbers below 2**31.")
+    return array.astype(np.int64)
+
+
+def refuse_unused(context: str, **options: Any) -> None:
+    """An option that would have no effect is an error, not something to ignore."""
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"{name} has no effect with {context}. Leave it out.")
+
+
 @dataclass(frozen=True)
 class Recipe:
     """A checked request. `build` takes the seed and the thread count."""

@@ -6,17 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Ints = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
+
+# Working through long arrays in parts of this size spares both memory and time.
+_IN_CACHE = 2**15
 
 
 def pair_keys(first: Array, second: Array, n: int, *, ordered: bool = False) -> Array:
     """One integer for each pair of numbers below `n`; keys sort as the pairs do."""
-    if not ordered:
-        first, second = np.minimum(first, second), np.maximum(first, second)
-    keys = first.astype(np.int64)
-    keys *= n
-    keys += second
+    keys = np.empty(len(first), np.int64)
+    for start in range(0, len(keys), _IN_CACHE):
+        part = slice(start, start + _IN_CACHE)
+        a, b = first[part], second[part]
+        keys[part] = a if ordered else np.minimum(a, b)
+        keys[part] *= n
+        keys[part] += b if ordered else np.maximum(a, b)
     return keys
 
 
@@ -24,13 +27,13 @@ def edge_keys(edges: Array, n: int, *, ordered: bool = False) -> Array:
     return pair_keys(edges[:, 0], edges[:, 1], n, ordered=ordered)
 
 
-def key_pairs(keys: Array, n: int) -> Array:
+def key_pairs(keys: Array, n: int, out: Array | None = None) -> Array:
     """The inverse of `pair_keys`."""
-    pairs = np.empty((len(keys), 2), np.int32)
-    first = keys // max(n, 1)
-    pairs[:, 0] = first
-    first *= n
-    pairs[:, 1] = keys - first
+    pairs = np.empty((len(keys), 2), np.int32) if out is None else out
+    for start in range(0, len(keys), _IN_CACHE):
+        part = slice(start, start + _IN_CACHE)
+        pairs[part, 0] = first = keys[part] // n
+        pairs[part, 1] = keys[part] - first * n
     return pairs
 
 

@@ -36,6 +36,13 @@ def below(state: Array, limit: int) -> int:
 
 
 @step
+def shuffle(state: Array, values: Array) -> None:
+    for i in range(len(values) - 1, 0, -1):
+        j = np.uint64(below(state, i + 1))
+        values[i], values[j] = values[j], values[i]
+
+
+@step
 def lane_bits(state: Array) -> Lanes:
     """64 random bits in each lane."""
     counters = convert(lane_numbers(), np.int64) + state[0]
@@ -62,3 +69,14 @@ def exponential(bits: Lanes) -> Lanes:
     rest = 1.0 - u
     lost_to_rounding = u - (1.0 - rest)
     return lost_to_rounding - log(greater(rest, 2.0**-26))
+
+
+@step
+def weighted(state: Array, ends: Array, count: int) -> int:
+    """A draw from 0 to count - 1, where `ends` is the running sum of the weights."""
+    spot, low = uniform(state) * ends[count - 1], 0
+    while count > 1:
+        half = count >> 1
+        low += half * (ends[np.uint64(low + half - 1)] <= spot)
+        count -= half
+    return low

@@ -10,7 +10,9 @@ from plantednet.errors import log
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Kernels allocate nothing: their callers pass in all memory. So reference counting is off, and
+# handing arrays from one function to the next costs nothing.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: F) -> F:
@@ -26,17 +28,13 @@ def kernel(function: F) -> F:
 
 
 def step(function: F) -> F:
-    """A part of a kernel that allocates nothing, merged into its callers.
-
-    Without reference counting, passing it arrays costs nothing.
-    """
-    options = {"no_cpython_wrapper": True, "forceinline": True, "_nrt": False, **_OPTIONS}
-    return cast(F, numba.njit(**options)(function))
+    """A part of a kernel, merged into its callers."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
 def stage(function: F) -> F:
-    """Like `step`, for parts too large or too rare to be worth merging."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    """A part of a kernel that is too large or too rare to be worth merging."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

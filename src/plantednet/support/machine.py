@@ -1,8 +1,9 @@
 """The machine's threads and memory."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from numbers import Integral
 from pathlib import Path
@@ -58,3 +59,19 @@ def require_memory(needed: float, what: str, remedy: str) -> None:
             f"{what} needs about {needed / 1e9:,.1f} GB of memory, and this machine has "
             f"{memory_bytes() / 1e9:.1f} GB. {remedy}"
         )
+
+
+def interruptible(call: Callable[..., R], *arguments: object, size: float) -> R:
+    """Call a kernel that cannot be cut into parts. If it is large, Ctrl-C need not wait for it."""
+    if size < 1e7:
+        return call(*arguments)
+    outcome: Future[R] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(call(*arguments))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return outcome.result()

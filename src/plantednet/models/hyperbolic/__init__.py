@@ -13,7 +13,7 @@ from plantednet.models.definition import (
     model,
     option,
 )
-from plantednet.models.hyperbolic import mixtures
+from plantednet.models.hyperbolic import attraction, mixtures
 from plantednet.models.hyperbolic.geometry import Growth
 from plantednet.models.hyperbolic.growing import given_angles, growing_recipe, unlabelled
 from plantednet.support.seeds import stream
@@ -108,3 +108,39 @@ def npso(
 
     growth = Growth(n, m, temperature, gamma)
     return growing_recipe(growth, sampler, place, angles=given, **parts.parameters)
+
+
+@model(VERSION)
+def gpa(
+    n: Size,
+    *,
+    m: Links = 4,
+    temperature: Temperature = 0.0,
+    gamma: Gamma = 3.0,
+    attractiveness: Annotated[Real, option("Λ. Low values give clumps.", ge=0, le=1e12)] = 1.0,
+    soft_labels: Annotated[bool, option("Label the nodes by their soft communities.")] = False,
+    sampler: Sampler = "fast",
+    seed: Seed = None,
+    threads: Threads = None,
+) -> Recipe:
+    """Geometric preferential attachment (Zuev and others, 2015), at any temperature.
+
+    This is `pso`, except that newcomers prefer angles with many nodes near them. It plants no
+    labels; see `soft_communities`. After 2000 nodes, the fast sampler gives node i a Poisson number
+    of candidate angles with mean i, where the paper gives it exactly i.
+
+    >>> gpa(500, m=3, attractiveness=0.1, seed=1).labels is None
+    True
+    """
+    growth = Growth(n, m, temperature, gamma)
+
+    def place(seed: int, threads: int) -> dict[str, Any]:
+        literal_nodes = attraction.LITERAL_NODES if sampler == "fast" else n
+        angles = attraction.draw_angles(n, growth.beta, attractiveness, seed, literal_nodes)
+        return {
+            "angles": angles,
+            "labels": attraction.between_gaps(angles) if soft_labels else None,
+        }
+
+    recipe = growing_recipe(growth, sampler, place, soft_labels=soft_labels or None)
+    return recipe if soft_labels else unlabelled(recipe)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from plantednet.errors import InputError, unknown
-from plantednet.models.definition import numbers
+from plantednet.models.definition import numbers, refuse_unused
 from plantednet.support.arrays import Array
 from plantednet.support.machine import spans, thread_map
 from plantednet.support.seeds import stream
@@ -61,8 +61,7 @@ def resolve(
         if mixture not in NAMED:
             raise unknown("mixture", mixture, NAMED)
         return _named(mixture, communities, centres, proportions, spread)
-    if spread is not None:
-        raise InputError("spread applies to the named mixtures only. Leave it out.")
+    refuse_unused("your own mixture", spread=spread)
     if not isinstance(mixture, list | tuple | np.ndarray) or len(mixture) == 0:
         raise InputError(
             f"mixture={mixture!r:.60}: give one of {', '.join(NAMED)}, a list of SciPy "
@@ -208,9 +207,9 @@ def _describe(part: Any) -> dict[str, Any] | None:
     """The plain form that `_distribution` reads, if there is one."""
     from scipy import stats
 
-    family: Any = getattr(part, "dist", None)
-    if family is None or type(getattr(stats, str(family.name), None)) is not type(family):
+    if not hasattr(part, "dist") or type(vars(stats).get(part.dist.name)) is not type(part.dist):
         return None
+    family = part.dist
     names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
     values = dict(zip(names, part.args, strict=False)) | part.kwds
     return {"distribution": family.name} | {name: float(value) for name, value in values.items()}

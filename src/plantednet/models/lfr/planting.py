@@ -1,0 +1,109 @@
+"""Planting communities in a degree sequence: a bounded number of attempts, each one checked."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from plantednet.errors import InputError
+from plantednet.models.lfr.communities import Sizer, draw_quotas, seat
+from plantednet.models.lfr.request import Request
+from plantednet.models.lfr.seating import Seating
+from plantednet.models.lfr.wiring import wire
+from plantednet.network import Network
+from plantednet.support.arrays import Array
+
+_ENLARGEMENTS = 12
+_NO_PARTNERS = "The nodes of high degree lack partners inside communities of these sizes."
+_TOO_HEAVY = "One community has over half of the external links' ends, so they lack partners."
+_STUCK = "The links cannot be placed without repeats, as too few nodes are eligible."
+
+
+def plant(
+    request: Request, degrees: Array, base: Array | None, rng: np.random.Generator
+) -> Network:
+    if not degrees.any():
+        raise InputError("Every degree is 0, so there are no links to arrange.")
+    if base is not None:  # Links are kept on a first come basis, so none may be favoured.
+        base = rng.permutation(np.ascontiguousarray(base, np.int32).view(np.int64).ravel())
+        base = base.view(np.int32).reshape(-1, 2)
+    outcome = _attempts(request, degrees, base, rng, effort=1.0)
+    if isinstance(outcome, str):
+        raise InputError(f"{outcome} {_remedy(request, degrees, rng)}")
+    return outcome
+
+
+def _attempts(
+    request: Request, degrees: Array, base: Array | None, rng: np.random.Generator, effort: float
+) -> Network | str:
+    """The network, or the constraint that stopped most attempts."""
+    obstacles: list[str] = []
+    linked = np.count_nonzero(degrees)
+    count = effort * np.clip(4e6 / degrees.sum(), _ENLARGEMENTS, 10 * _ENLARGEMENTS)
+    for attempt in range(math.ceil(count)):
+        if attempt % _ENLARGEMENTS == 0 or obstacles[-1] != _NO_PARTNERS:
+            sizer = Sizer(request, degrees)
+        quotas = draw_quotas(request, degrees, rng)
+        sizes = sizer.draw(quotas.internal + 1, rng)
+        seating, needs = seat(request, degrees, quotas, sizes, rng)
+        if len(needs):
+            obstacles.append(_NO_PARTNERS)
+            sizer.make_room(sizes, needs, max(1.0, quotas.internal.mean()), rng)
+        elif 2 * seating.external_sum.max() > seating.external.sum():
+            obstacles.append(_TOO_HEAVY)
+        elif abs(seating.error[0]) > request.tolerance * linked:
+            reached = request.mixing + seating.error[0] / linked
+            obstacles.append(f"Communities of these sizes allow a mixing of about {reached:.2f}.")
+        elif (edges := wire(seating, base, rng)) is None:
+            obstacles.append(_STUCK)
+        else:
+            return _network(request, seating, edges, sizer.enlarged, rng)
+    return max(obstacles, key=obstacles.count)
+
+
+def _remedy(request: Request, degrees: Array, rng: np.random.Generator) -> str:
+    """A change that has been tried on these degrees, if trying is cheap."""
+    free = replace(request, min_community=None, max_community=None, sizes=None)
+    changes = []
+    if request.sizes is not None or request.min_community or request.max_community:
+        changes.append(free)
+    changes += [replace(free, mixing=mu) for mu in (0.3, 0.6, 0.9) if mu != request.mixing]
+    for change in changes if degrees.sum() < 5e5 else []:
+        outcome = _attempts(change, degrees, None, rng, effort=0.25)
+        if not isinstance(outcome, str):
+            reached = outcome.provenance["achieved"]
+            return (
+                f"With these degrees, mixing={change.mixing:g} works with min_community="
+                f"{reached['smallest_community']} and max_community={reached['largest_community']}."
+            )
+    return f"Leave the sizes to their defaults, or use a largest degree below {degrees.max()}."
+
+
+def _network(
+    request: Request, seating: Seating, edges: Array, enlarged: int, rng: np.random.Generator
+) -> Network:
+    sizes, linked = np.diff(seating.starts), seating.degree > 0
+    shares = seating.external[linked] / seating.degree[linked]
+    achieved = {
+        "mixing": float(shares.mean()),
+        "mixing_error_per_node": float(np.abs(shares - request.mixing).mean()),
+        "mixing_limit": float(1 - sizes[0] / request.n),
+        "min_degree": int(seating.degree.min()),
+        "max_degree": int(seating.degree.max()),
+        "communities": len(sizes),
+        "smallest_community": int(sizes[-1]),
+        "largest_community": int(sizes[0]),
+        "communities_drawn_for_hubs": enlarged,
+    }
+    # Seats are in order of size. Given sizes get their own order back, and drawn ones a random one.
+    given = request.sizes
+    numbers = rng.permutation(len(sizes)) if given is None else np.argsort(-given, kind="stable")
+    labels = numbers[seating.community].astype(np.int32)
+    fields: dict[str, Any] = {"labels": labels}
+    if request.places > request.n:
+        rows = np.column_stack([seating.node, labels])
+        fields = {"memberships": rows[np.lexsort(rows.T[::-1])]}
+    return Network(
+        request.n, edges, directed=request.directed, provenance={"achieved": achieved}, **fields
+    )

@@ -1,0 +1,233 @@
+"""Step three of LFR: keep the base's links where quotas allow, and pair the free stubs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from plantednet.models.lfr.pairing import construct, pair_all, pair_stubs
+from plantednet.models.lfr.seating import Seating
+from plantednet.support.arrays import Array, edge_keys, key_pairs, offsets, run_starts
+from plantednet.support.draws import new_state
+from plantednet.support.jit import kernel, stage, step
+from plantednet.support.machine import interruptible
+from plantednet.support.pair_set import Room, add, empty_pair_set, holds, pair_set_room
+
+_NO_GROUPS = np.empty((0, 0), np.int32)
+
+
+class _Inside(NamedTuple):
+    """The links within communities. Until a community is finished, their ends are its seats."""
+
+    seat_starts: Array
+    nodes: Array  # for each seat
+    stubs: Array  # for each seat; a row for out and one for in if directed
+    edge_starts: Array
+    kept: Array  # how many of each community's first edges come from the base
+    edges: Array
+
+
+class _Shared(NamedTuple):
+    """The links so far between overlapping nodes, which two communities must not both make."""
+
+    overlaps: Array  # for each node
+    latest: Array  # for each node, its latest row of `rows`, or -1
+    rows: Array  # (other end, the node's row before)
+    used: Array
+    local: Array  # for each node, its seat in the community at hand, or -1
+
+
+class _Scratch(NamedTuple):
+    room: Room
+    stubs: Array
+    absent: Array
+    no_groups: Array
+
+
+@kernel
+def _keep_base_links(
+    base: Array,
+    groups: Array,
+    seats: Array,
+    inside: _Inside,
+    left: Array,
+    stubs: Array,
+    outside: Array,
+) -> int:
+    """Return how many external links are kept. `left` and `stubs` are the quotas that remain."""
+    count = 0
+    for i in range(len(base)):
+        u, v, together = base[i, 0], base[i, 1], False
+        for a in range(groups.shape[1]):
+            for b in range(groups.shape[1]):
+                community = groups[u, a]
+                if community == groups[v, b] and not together:
+                    together, here, there = True, seats[u, a], seats[v, b]
+                    if left[here] and left[there]:
+                        left[here], left[there] = left[here] - 1, left[there] - 1
+                        row = inside.edge_starts[community] + inside.kept[community]
+                        inside.edges[row, 0] = here - inside.seat_starts[community]
+                        inside.edges[row, 1] = there - inside.seat_starts[community]
+                        inside.kept[community] += 1
+        if not together and stubs[u] and stubs[v]:
+            stubs[u], stubs[v] = stubs[u] - 1, stubs[v] - 1
+            outside[count, 0], outside[count, 1] = u, v
+            count += 1
+    return count
+
+
+@stage
+def _wire_one(
+    inside: _Inside,
+    shared: _Shared,
+    scratch: _Scratch,
+    community: int,
+    by_absence: bool,
+    state: Array,
+) -> bool:
+    """Pair a community's stubs or, if it is dense, draw the links that it lacks."""
+    start, stop = inside.seat_starts[community], inside.seat_starts[community + 1]
+    edges = inside.edges[inside.edge_starts[community] : inside.edge_starts[community + 1]]
+    size, sides, kept = stop - start, len(inside.stubs), inside.kept[community]
+    possible = size * (size - 1) * sides // 2
+    stubs = scratch.stubs[: sides * size].reshape(sides, size)
+    for side in range(sides):
+        for seat in range(size):
+            degree = inside.stubs[side, start + seat]
+            stubs[side, seat] = size - 1 - degree if by_absence else degree
+    most = (possible if by_absence else len(edges)) + min(possible, shared.used[0])
+    pairs = empty_pair_set(scratch.room, size, most, sides == 2)
+    for i in range(kept):
+        add(pairs, edges[i, 0], edges[i, 1])
+        stubs[0, edges[i, 0]] -= not by_absence
+        stubs[0, edges[i, 1]] -= not by_absence
+    for seat in range(size if shared.used[0] else 0):
+        row = shared.latest[inside.nodes[start + seat]]
+        while row >= 0:
+            other, row = shared.local[shared.rows[row, 0]], shared.rows[row, 1]
+            if other >= 0:
+                if by_absence:
+                    return False
+                add(pairs, seat, other)
+    drawn = scratch.absent[: possible - len(edges)] if by_absence else edges
+    if not pair_stubs(pairs, scratch.no_groups, stubs, drawn, 0 if by_absence else kept, state):
+        return False
+    for u in range(size if by_absence else 0):
+        for v in range(0 if sides == 2 else u + 1, size):
+            if kept < len(edges):
+                edges[kept, 0], edges[kept, 1] = u, v
+                kept += u != v and not holds(pairs, u, v)
+    return True
+
+
+@step
+def _number_by_node(inside: _Inside, shared: _Shared, community: int) -> None:
+    start = inside.seat_starts[community]
+    for i in range(inside.edge_starts[community], inside.edge_starts[community + 1]):
+        u, v = inside.nodes[start + inside.edges[i, 0]], inside.nodes[start + inside.edges[i, 1]]
+        inside.edges[i, 0], inside.edges[i, 1] = u, v
+        if len(shared.rows) and shared.overlaps[u] and shared.overlaps[v]:
+            row = shared.used[0]
+            shared.rows[row, 0], shared.rows[row, 1], shared.latest[u] = v, shared.latest[u], row
+            shared.used[0] += 1
+
+
+@kernel
+def _wire_communities(
+    inside: _Inside, shared: _Shared, scratch: _Scratch, built: int, state: Array
+) -> int:
+    """Wire the communities after `built`, which the caller has done. Return the first to fail."""
+    if built >= 0:
+        _number_by_node(inside, shared, built)
+    for community in range(built + 1, len(inside.kept)):
+        nodes = inside.nodes[inside.seat_starts[community] : inside.seat_starts[community + 1]]
+        for seat in range(len(nodes) if len(shared.rows) else 0):
+            shared.local[nodes[seat]] = seat
+        count = inside.edge_starts[community + 1] - inside.edge_starts[community]
+        dense = 4 * count > len(nodes) * (len(nodes) - 1) * len(inside.stubs)
+        wired = _wire_one(inside, shared, scratch, community, dense, state)
+        if dense and not wired:
+            wired = _wire_one(inside, shared, scratch, community, not dense, state)
+        for seat in range(len(nodes) if len(shared.rows) else 0):
+            shared.local[nodes[seat]] = -1
+        if not wired:
+            return community
+        _number_by_node(inside, shared, community)
+    return len(inside.kept)
+
+
+def _wire_inside(inside: _Inside, seating: Seating, state: Array) -> bool:
+    overlaps = np.diff(seating.first_member) > 1
+    rows = int(seating.internal[overlaps[seating.node]].sum())
+    latest, local = np.full((2, seating.n if rows else 0), -1, np.int64)
+    shared = _Shared(overlaps, latest, np.empty((rows, 2), np.int64), np.zeros(1, np.int64), local)
+    size, most = int(inside.seat_starts[1]), int(np.diff(inside.edge_starts).max())
+    room = pair_set_room(size, 2 * most + rows)
+    scratch = _Scratch(
+        room, np.empty(2 * size, np.int32), np.empty((most, 2), np.int32), _NO_GROUPS
+    )
+    community = -1
+    while True:
+        arguments = inside, shared, scratch, community, state
+        community = interruptible(_wire_communities, *arguments, size=len(inside.edges))
+        if community == len(inside.kept):
+            return True
+        degrees = inside.stubs[0, slice(*inside.seat_starts[community : community + 2])]
+        edges = inside.edges[slice(*inside.edge_starts[community : community + 2])]
+        if seating.directed or not construct(room, degrees, edges, state):
+            return False
+
+
+def _by_node(seating: Seating, values: Array) -> Array:
+    """Each node's members' values as a row, with the last repeated to fill it."""
+    first, counts = seating.first_member[:-1, None], np.diff(seating.first_member)[:, None]
+    return np.asarray(values[first + np.minimum(np.arange(counts.max()), counts - 1)], np.int32)
+
+
+def wire(seating: Seating, base: Array | None, rng: np.random.Generator) -> Array | None:
+    """The edges in sorted order, which tells nothing of the communities; None if stuck."""
+    state, n, groups = new_state(rng), seating.n, _by_node(seating, seating.community)
+    inner, outer = seating.internal[seating.seated][None], seating.external[None]
+    edge_starts = offsets(seating.internal_sum * len(inner) // 2)
+    edges = np.empty((seating.degree.sum() * len(inner) // 2, 2), np.int32)
+    outside, outer = edges[edge_starts[-1] :], outer.astype(np.int32)
+    inside = _Inside(
+        seating.starts,
+        seating.node[seating.seated].astype(np.int32),
+        inner.astype(np.int32),
+        edge_starts,
+        np.zeros(len(edge_starts) - 1, np.int64),
+        edges[: edge_starts[-1]],
+    )
+    kept = 0
+    if base is not None:
+        seats = np.empty_like(seating.seated)
+        seats[seating.seated] = np.arange(len(seats))
+        left = inside.stubs[0].copy()
+        kept = _keep_base_links(
+            base, groups, _by_node(seating, seats), inside, left, outer[0], outside
+        )
+    if not _wire_inside(inside, seating, state):
+        return None
+    if not _pair(groups, outer, outside, kept, state):
+        return None
+    return _sorted(edges, n, seating.directed)
+
+
+def _pair(apart: Array, stubs: Array, edges: Array, kept: int, state: Array) -> bool:
+    room = pair_set_room(stubs.shape[1], len(edges))
+    return interruptible(pair_all, room, apart, stubs, edges, kept, state, size=len(edges))
+
+
+def _sorted(edges: Array, n: int, directed: bool = False) -> Array | None:
+    """None if an edge is there twice."""
+    keys = edge_keys(edges, n, ordered=directed)
+    interruptible(keys.sort, size=len(keys) / 10)
+    return key_pairs(keys, n, out=edges) if run_starts(keys).all() else None
+
+
+def configuration_edges(degrees: Array, rng: np.random.Generator) -> Array | None:
+    """A random simple graph with the degrees, or None if there is none."""
+    n, edges, state = len(degrees), np.empty((degrees.sum() // 2, 2), np.int32), new_state(rng)
+    wired = _pair(_NO_GROUPS, degrees[None].astype(np.int32), edges, 0, state)
+    wired = wired or construct(pair_set_room(n, len(edges)), degrees, edges, state)
+    return _sorted(edges, n) if wired else None
