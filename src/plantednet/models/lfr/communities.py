@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -85,6 +86,26 @@ class Quotas:
     ceiling: Array
 
 
+def _chances_to_round_up(degrees: Array, mixing: float) -> Array:
+    """For each degree. They lean towards the nearer whole number, and keep the mean mixing.
+
+    Chances equal to the fractional parts would cost each node about a tenth more error.
+    """
+    counts = np.bincount(degrees)
+    present = np.flatnonzero(counts[1:]) + 1
+    parts = np.maximum(((1 - mixing) * present + ROUNDING) % 1 - 2 * ROUNDING, 0)
+    weights, shifts = counts[present] / present, np.linspace(-0.25, 0.25, 41)
+
+    def leaning(shift: Any) -> Array:
+        return np.asarray(np.clip(parts + 0.3 * (parts - 0.5) + shift, 0, 1) * (parts > 0))
+
+    chances = np.zeros(len(counts))
+    chances[present] = leaning(
+        np.interp(parts @ weights, leaning(shifts[:, None]) @ weights, shifts)
+    )
+    return chances
+
+
 def draw_quotas(request: Request, degrees: Array, rng: np.random.Generator) -> Quotas:
     """Round (1 − μ)k at random, and split it evenly over a node's communities."""
     counts = np.ones(request.n, np.int64)
@@ -93,7 +114,8 @@ def draw_quotas(request: Request, degrees: Array, rng: np.random.Generator) -> Q
     floor = np.floor(target + ROUNDING).astype(np.int64)
     ceiling = np.ceil(target - ROUNDING).astype(np.int64)
     ceiling = np.minimum(ceiling, (request.largest_allowed - 1) * counts)
-    values = [np.minimum(floor + (rng.random(request.n) < target - floor), ceiling), floor, ceiling]
+    rounds_up = rng.random(request.n) < _chances_to_round_up(degrees, request.mixing)[degrees]
+    values = [np.minimum(floor + rounds_up, ceiling), floor, ceiling]
     node, first = np.repeat(np.arange(request.n), counts), offsets(counts)
     if request.overlapping_nodes:
         turn = np.arange(len(node)) - first[node]
