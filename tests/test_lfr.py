@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from lfr_settings import CLASSIC, PAPER, PITFALLS, check
 
 import plantednet as pn
-from plantednet.models.lfr.bases import is_graphical
 from plantednet.models.lfr.pairing import construct
+from plantednet.support.degrees import is_graphical
 from plantednet.support.pair_set import pair_set_room
 
 

@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from plantednet.convert import as_network
 from plantednet.errors import InputError, log, look_up
+from plantednet.measures.subject import Subject, UndefinedError
 from plantednet.support.machine import resolve_threads
 from plantednet.support.seeds import resolve_seed
-
-if TYPE_CHECKING:
-    from plantednet.measures.subject import Estimate
 
 
 @dataclass(frozen=True)
@@ -21,12 +19,48 @@ class Measure:
     """Where the function of the measure's name is. It loads on first use."""
     cheap: bool = True
     needs_labels: bool = False
+    cost: str | None = None
+    """A function there that estimates the seconds on one thread."""
 
 
 MEASURES = {
     "mixing": Measure("planted", needs_labels=True),
+    "planted_modularity": Measure("planted", needs_labels=True),
     "clustering": Measure("local"),
+    "transitivity": Measure("local"),
+    "assortativity": Measure("local"),
+    "lcp_correlation": Measure("local", cost="lcp_seconds"),
+    "path_length": Measure("paths"),
+    "powerlaw_exponent": Measure("power_law"),
+    "powerlaw_p": Measure("power_law", cheap=False, cost="powerlaw_seconds"),
+    "modularity": Measure("modules", cheap=False, cost="modularity_seconds"),
+    "structural_consistency": Measure("perturbation", cheap=False, cost="consistency_seconds"),
+    "omega": Measure("against_nulls", cheap=False, cost="small_world_seconds"),
+    "sigma": Measure("against_nulls", cheap=False, cost="small_world_seconds"),
+    "rich_club_p": Measure("against_nulls", cheap=False, cost="rich_club_seconds"),
 }
+MAX_SECONDS = 1800
+_CHEAP_SECONDS = 20
+
+
+def _function(entry: Measure, name: str) -> Callable[["Subject"], Any]:
+    return getattr(import_module(f"plantednet.measures.{entry.module}"), name)  # type: ignore[no-any-return]
+
+
+def _seconds(entry: Measure, subject: "Subject") -> float:
+    return float(_function(entry, entry.cost)(subject)) if entry.cost else 0.0
+
+
+def _cheap_names(subject: "Subject") -> list[str]:
+    network, names = subject.network, []
+    labelled = network.labels is not None or network.memberships is not None
+    for name, entry in MEASURES.items():
+        if entry.cheap and (labelled or not entry.needs_labels):
+            if _seconds(entry, subject) <= _CHEAP_SECONDS:
+                names.append(name)
+            else:
+                log.warning(f"{name} is not cheap on this network. Ask for it by name.")
+    return names
 
 
 class Measurements(dict[str, float]):
@@ -59,27 +93,26 @@ def measure(
     >>> measure(triangle, ["clustering", "mixing"])
     {'clustering': 1.0, 'mixing': 0.0}
     """
-    from plantednet.measures.subject import Subject, UndefinedError
-
     network = as_network(net)
-    if names is None:
-        labelled = network.labels is not None or network.memberships is not None
-        names = [k for k, m in MEASURES.items() if m.cheap and (labelled or not m.needs_labels)]
-    chosen = {
-        n: look_up("measure", n, MEASURES) for n in ([names] if isinstance(names, str) else names)
-    }
     if repeats is not None and not (isinstance(repeats, Integral) and 1 <= repeats <= 10**6):
         raise InputError(f"repeats={repeats!r}: it must be a whole number from 1 to a million.")
     result = Measurements(resolve_seed(seed))
     subject = Subject(network, repeats, result.seed, resolve_threads(threads))
+    names = _cheap_names(subject) if names is None else [names] if isinstance(names, str) else names
+    chosen = {name: look_up("measure", name, MEASURES) for name in names}
+    for name, entry in chosen.items():
+        if (seconds := _seconds(entry, subject)) > MAX_SECONDS:
+            raise InputError(
+                f"{name} would take about {seconds / 3600:,.1f} hours on {network.n:,} nodes and "
+                f"{len(network.edges):,} edges, and the limit is half an hour. Use fewer repeats "
+                "or a smaller network."
+            )
     ignored = ["weights"] * (network.weights is not None) + ["direction"] * network.directed
     if ignored:
         log.warning(f"The measures ignore the network's {' and '.join(ignored)}.")
     for name, entry in chosen.items():
-        compute: Callable[[Subject], Estimate | float]
-        compute = getattr(import_module(f"plantednet.measures.{entry.module}"), name)
         try:
-            value = compute(subject)
+            value = _function(entry, name)(subject)
         except UndefinedError as undefined:
             value, result.reasons[name] = float("nan"), str(undefined)
             log.warning(f"{name} is undefined: {undefined}.")

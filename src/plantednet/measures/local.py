@@ -6,7 +6,8 @@ from plantednet.measures.subject import Subject, UndefinedError
 from plantednet.support.adjacency import Adjacency, adjacency
 from plantednet.support.arrays import Array
 from plantednet.support.jit import kernel
-from plantednet.support.machine import thread_map
+from plantednet.support.lanes import popcount
+from plantednet.support.machine import spans, thread_map
 
 
 @kernel
@@ -66,3 +67,91 @@ def clustering(subject: Subject) -> float:
         raise UndefinedError("the network has no nodes")
     pairs = subject.degrees * (subject.degrees - 1) / 2
     return float(np.mean(subject.once(_triangles) / np.maximum(pairs, 1)))
+
+
+def transitivity(subject: Subject) -> float:
+    """The share of paths of two links that are closed."""
+    paths = np.sum(subject.degrees * (subject.degrees - 1) // 2)
+    if paths == 0:
+        raise UndefinedError("no node has two links")
+    return float(subject.once(_triangles).sum() / paths)
+
+
+@kernel
+def _sum_of_products(edges: Array, values: Array) -> float:
+    total = 0.0
+    for i in range(len(edges)):
+        total += values[np.uint32(edges[i, 0])] * values[np.uint32(edges[i, 1])]
+    return total
+
+
+def assortativity(subject: Subject) -> float:
+    """Newman's: the correlation of the degrees at an edge's two ends."""
+    subject.require_edges()
+    degrees = subject.degrees
+    centred = degrees - np.sum(degrees * degrees) / (2 * len(subject.edges))
+    spread = np.sum(degrees * centred * centred)
+    if spread == 0:
+        raise UndefinedError("all edges' ends have the same degree")
+    return float(2 * _sum_of_products(subject.edges, centred) / spread)
+
+
+@kernel
+def _count_local_communities(
+    graph: Adjacency,
+    span: tuple[int, int],
+    places: Array,
+    rows: Array,
+    common: Array,
+    doubled: Array,
+) -> None:
+    """For each edge, its triangles and twice its 4-cliques, each found from its lowest node.
+
+    `rows` is the adjacency among that node's upper neighbours, as bits.
+    """
+    starts, neighbours = graph
+    for u in range(span[0], span[1]):
+        first, size = starts[u], starts[u + 1] - starts[u]
+        words = (size + 63) >> 6
+        for a in range(size):
+            places[neighbours[first + a]] = a
+        for i in range(size * words):
+            rows[i] = 0
+        for counting in range(2):
+            for a in range(size):
+                v = neighbours[first + a]
+                for edge in range(starts[v], starts[v + 1]):
+                    b = places[neighbours[edge]]
+                    if b >= 0 and not counting:
+                        rows[a * words + (b >> 6)] |= np.uint64(1) << np.uint64(b & 63)
+                        rows[b * words + (a >> 6)] |= np.uint64(1) << np.uint64(a & 63)
+                    elif b >= 0:
+                        cliques = 0
+                        for word in range(words):
+                            cliques += popcount(rows[a * words + word] & rows[b * words + word])
+                        for side in edge, first + a, first + b:
+                            common[side] += 1
+                        doubled[edge] += 2 * cliques
+                        # An edge at u meets each of its 4-cliques in two triangles.
+                        doubled[first + a] += cliques
+                        doubled[first + b] += cliques
+        for a in range(size):
+            places[neighbours[first + a]] = -1
+
+
+def lcp_seconds(subject: Subject) -> float:
+    return float(np.sum(np.diff(subject.once(uphill).starts) ** 3.0)) / 128 * 1e-9
+
+
+def lcp_correlation(subject: Subject) -> float:
+    """Over edges in a triangle: the correlation of common neighbours with the links among them."""
+    graph = subject.once(uphill)
+    size = int(np.diff(graph.starts).max(initial=0))
+    places, rows = np.full(subject.n, -1, np.int32), np.empty(size * (size // 64 + 1), np.uint64)
+    common, doubled = np.zeros(len(subject.edges), np.int32), np.zeros(len(subject.edges), np.int64)
+    for span in spans(subject.n, 2**26 // (size**2 + 1) + 1):
+        _count_local_communities(graph, span, places, rows, common, doubled)
+    common, doubled = common[common > 0], doubled[common > 0]
+    if len(common) == 0 or np.ptp(common) == 0 or np.ptp(doubled) == 0:
+        return 0.0  # As in the authors' tool.
+    return float(np.corrcoef(common, doubled)[0, 1])

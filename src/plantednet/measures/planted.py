@@ -31,3 +31,9 @@ def mean_outside_share(edges: Array, outside: Array, n: int) -> float:
     degrees = np.bincount(edges.ravel(), minlength=n)
     leaving = np.bincount(edges[outside].ravel(), minlength=n)
     return float(np.mean(leaving[degrees > 0] / degrees[degrees > 0]))
+
+
+def planted_modularity(subject: Subject) -> float:
+    _, ends = subject.once(_labelled_edges)
+    shares = np.bincount(ends.ravel()) / ends.size
+    return float(np.mean(ends[:, 0] == ends[:, 1]) - np.sum(shares**2))

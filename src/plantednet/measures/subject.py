@@ -1,12 +1,16 @@
 """The graph that is being measured, and the work that several measures share."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from plantednet.network import Network
 from plantednet.support.arrays import Array
+from plantednet.support.machine import memory_bytes, thread_map
 
 T = TypeVar("T")
 
@@ -18,6 +22,18 @@ class UndefinedError(Exception):
 class Estimate(NamedTuple):
     value: float
     standard_error: float
+
+
+def mean_of(values: Array) -> Estimate:
+    """A single value has no standard error."""
+    error = values.std(ddof=1) / math.sqrt(len(values)) if len(values) > 1 else math.nan
+    return Estimate(values.mean(), error)
+
+
+def share(outcomes: Array) -> Estimate:
+    """The error counts one more of each outcome, so that a share of 0 does not look certain."""
+    smoothed = (outcomes.sum() + 1) / (len(outcomes) + 2)
+    return Estimate(outcomes.mean(), math.sqrt(smoothed * (1 - smoothed) / len(outcomes)))
 
 
 @dataclass
@@ -46,6 +62,11 @@ class Subject:
         if compute not in self._shared:
             self._shared[compute] = compute(self)
         return self._shared[compute]  # type: ignore[no-any-return]
+
+    def repeat(self, trial: Callable[[int], Any], default: int, memory_each: float = 0) -> Array:
+        """Each trial draws from a stream of its own, so threads do not change the outcome."""
+        threads = max(1, min(self.threads, int(memory_bytes() / 2 / (memory_each + 1))))
+        return np.array(thread_map(trial, range(self.repeats or default), threads))
 
     def require_edges(self) -> None:
         if len(self.edges) == 0:

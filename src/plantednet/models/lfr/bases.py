@@ -16,6 +16,7 @@ from plantednet.models.definition import whole_numbers
 from plantednet.models.lfr.laws import PowerLaw, draw_degrees
 from plantednet.network import Network
 from plantednet.support.arrays import Array
+from plantednet.support.degrees import is_graphical
 
 BASES = ("cm", "ba", "ev")
 MAX_GAME_MOVES = 1.25e10
@@ -62,15 +63,6 @@ def given_degrees(n: int | None, degrees: Any, directed: bool = False) -> Degree
     if not (directed or is_graphical(given)):
         raise InputError("No simple graph has these degrees (Erdős–Gallai). Lower the largest.")
     return Degrees(n, given.mean(), top, lambda _: given, {"degrees": given})
-
-
-def is_graphical(degrees: Array) -> bool:
-    if degrees.max() * (degrees.max() + 1) <= degrees.sum():
-        return True
-    falling = np.sort(degrees)[::-1]
-    ranks = int(np.count_nonzero(falling > np.arange(len(falling))))
-    reaching = len(degrees) - np.cumsum(np.bincount(degrees))[:ranks]
-    return bool((np.cumsum(falling[:ranks] + 1 - reaching) <= 0).all())
 
 
 def power_law_degrees(

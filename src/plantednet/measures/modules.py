@@ -1,0 +1,31 @@
+"""How modular a network is, whatever was planted."""
+
+from plantednet.convert import bare_igraph
+from plantednet.measures.subject import Subject
+from plantednet.network import Network
+from plantednet.support.igraph_random import seeded_igraph
+from plantednet.support.seeds import derive_seed
+
+_RUNS = 10
+_MOST_PASSES = 10
+
+
+def modularity_seconds(subject: Subject) -> float:
+    return 4e-6 * len(subject.edges) * (subject.repeats or _RUNS)
+
+
+def modularity(subject: Subject) -> float:
+    """The best that Louvain finds once, or Leiden in any of its runs."""
+    subject.require_edges()
+    graph = bare_igraph(Network(subject.n, subject.edges))
+    with seeded_igraph(derive_seed(subject.seed, "modularity")):
+        best = graph.community_multilevel().modularity
+        for _ in range(subject.repeats or _RUNS):
+            found, value = None, -1.0
+            for _ in range(_MOST_PASSES):
+                found = graph.community_leiden("modularity", initial_membership=found).membership
+                before, value = value, graph.modularity(found)
+                if value <= before + 1e-9:
+                    break
+            best = max(best, value)
+    return float(best)
