@@ -77,7 +77,7 @@ def _positions(side: Grouping, other: Grouping, which: str) -> Array:
         if side.names is None or other.names is None:
             if side.size != other.size:
                 raise InputError(
-                    f"The two sides have {side.size} and {other.size} nodes. To cover only some "
+                    f"The two sides have {other.size} and {side.size} nodes. To cover only some "
                     "nodes, give a node-to-label mapping."
                 )
             return np.asarray(keys)

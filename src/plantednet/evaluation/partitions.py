@@ -73,3 +73,55 @@ def ari(table: Table) -> float:
     )
     pairs = math.comb(table.n, 2)
     return 2 * (both * pairs - truth * found) / ((truth + found) * pairs - 2 * truth * found)
+
+
+def ecs(table: Table) -> float:
+    """Element-centric similarity (Gates and others, 2019). For partitions its α cancels."""
+    larger = np.maximum(table.truth_sizes[table.rows], table.found_sizes[table.columns])
+    return float(np.sum(table.counts**2 / larger) / table.n)
+
+
+def _code_length(cells: Array, totals: Array, kinds: int) -> float:
+    """The fewest nats in which a Dirichlet-multinomial code sends labels of so many kinds.
+
+    The nodes are in groups of sizes `totals`, and `cells` counts each kind in each group.
+    """
+    from scipy.special import betaln, gammaln
+
+    (cell_sizes, cell_counts), (sizes, counts) = (
+        np.unique(x, return_counts=True) for x in (cells, totals)
+    )
+
+    def log_rising(base: Array, steps: Array) -> Array:
+        return np.asarray(gammaln(steps) - betaln(base[:, None], steps))
+
+    def length(log_alpha: Array) -> Array:
+        alpha = np.exp(log_alpha)
+        return np.asarray(
+            log_rising(kinds * alpha, sizes) @ counts - log_rising(alpha, cell_sizes) @ cell_counts
+        )
+
+    # Narrow a grid round the best concentration α. The limit α → ∞ is the uniform code.
+    grid = np.linspace(-30, 12, 22)
+    for _ in range(5):
+        lengths = length(grid)
+        best = int(lengths.argmin())
+        grid = np.linspace(grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)], 22)
+    return min(float(lengths[best]), int(totals.sum()) * math.log(kinds))
+
+
+def rmi(table: Table) -> float:
+    """Reduced mutual information, over the truth's own (Jerdee, Kirkley and Newman).
+
+    It is the share of the cost of sending the true labels that knowing the found ones saves.
+    """
+    sizes, kinds = table.truth_sizes, len(table.truth_sizes)
+    if kinds in (1, table.n):
+        return 0.0
+    unaided = _code_length(sizes, np.array([table.n]), kinds)
+    most = unaided - _code_length(sizes, sizes, kinds)
+    return (
+        (unaided - _code_length(table.counts, table.found_sizes, kinds)) / most
+        if most > 1e-9
+        else 0.0
+    )

@@ -15,6 +15,8 @@ SCORES: dict[str, Callable[[Table], float]] = {
     "ami": partitions.ami,
     "nmi": partitions.nmi,
     "ari": partitions.ari,
+    "rmi": partitions.rmi,
+    "ecs": partitions.ecs,
 }
 
 

@@ -1,0 +1,114 @@
+import clustering_mi
+import igraph
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from sklearn import metrics
+
+import plantednet as pn
+
+NAMES = ["ami", "nmi", "ari", "rmi", "ecs"]
+
+
+@st.composite
+def partitions(draw):
+    rng = np.random.default_rng(draw(st.integers(0, 999)))
+    n, groups = draw(st.integers(30, 400)), draw(st.integers(2, 9))
+    truth = rng.choice(groups, n, p=rng.dirichlet(np.full(groups, 3)))
+    noise = rng.integers(draw(st.integers(1, 30)), size=n)
+    return truth, np.where(rng.random(n) < draw(st.floats(0, 1)), noise, truth)
+
+
+def element_centric(truth, found, alpha=0.9):
+    def affinities(labels):
+        together = labels[:, None] == labels
+        walk = together / together.sum(axis=1)
+        return (1 - alpha) * np.linalg.inv(np.eye(len(labels)) - alpha * walk)
+
+    return np.mean(1 - abs(affinities(truth) - affinities(found)).sum(axis=1) / (2 * alpha))
+
+
+@given(partitions())
+def test_scores_match_other_libraries_and_the_definition(sides):
+    truth, found = sides
+    assume(len(set(truth)) > 1)
+    ours = pn.score(truth, found, NAMES)
+    assert ours["nmi"] == pytest.approx(
+        metrics.normalized_mutual_info_score(truth, found), abs=1e-10
+    )
+    assert ours["ami"] == pytest.approx(metrics.adjusted_mutual_info_score(truth, found), abs=1e-10)
+    assert ours["ari"] == pytest.approx(metrics.adjusted_rand_score(truth, found), abs=1e-10)
+    assert ours["ecs"] == pytest.approx(element_centric(truth, found), abs=1e-10)
+    # That library bounds the code's concentration, where we take its limits.
+    assert ours["rmi"] == pytest.approx(
+        clustering_mi.normalized_mutual_information(found, truth), abs=1e-3
+    )
+
+
+def test_ami_of_large_groups():
+    rng = np.random.default_rng(1)
+    truth, found = rng.zipf(1.6, 30_000) % 20, rng.zipf(1.3, 30_000) % 30
+    assert pn.score(truth, found)["ami"] == pytest.approx(
+        metrics.adjusted_mutual_info_score(truth, found), abs=1e-10
+    )
+
+
+@pytest.mark.parametrize("labels", [[0], [3] * 9, list(range(9))])
+def test_equal_degenerate_partitions_score_one(labels):
+    assert pn.score(labels, labels[::-1], NAMES) == dict.fromkeys(NAMES, 1)
+
+
+def test_singletons_fool_nmi_only():
+    scores = pn.score(np.arange(1000) // 50, np.arange(1000), ["nmi", "ami", "rmi"])
+    assert scores == pytest.approx({"nmi": 0.605, "ami": 0, "rmi": 0}, abs=5e-4)
+
+
+def test_every_form_is_joined_by_node():
+    truth, found = [0, 0, 0, 1, 1, 2], [5, 5, -1, -1, -1, 10**12]
+    expected = pn.score(truth, found, NAMES)
+    backwards = dict(reversed(list(enumerate(found))))
+    for form in (
+        backwards,
+        [{5}, {4, 3, 2}, {1, 0}],
+        list("aabbbc"),
+        igraph.Clustering([0, 0, 1, 1, 1, 2]),
+    ):
+        assert pn.score(truth, form, NAMES) == pytest.approx(expected)
+    named = dict(zip("uvwxyz", truth, strict=True))
+    assert pn.score(named, [["z"], list("yxw"), list("vu")], NAMES) == pytest.approx(expected)
+
+
+@given(partitions(), st.sampled_from(["wrong", "random", "a community"]))
+def test_leaving_nodes_out_does_not_pay(sides, which):
+    truth, found = sides
+    lots = np.random.default_rng(0).random(len(truth))
+    left_out = {"wrong": truth != found, "random": lots < 0.2, "a community": truth == truth[0]}[
+        which
+    ]
+    full = pn.score(truth, found, NAMES)
+    assume(left_out.any() and full["ami"] > 0.1)
+    partial = pn.score(truth, {node: found[node] for node in np.flatnonzero(~left_out)}, NAMES)
+    assert partial.pop("coverage") == pytest.approx(1 - left_out.mean())
+    assert all(partial[name] <= full[name] for name in NAMES)
+
+
+def test_a_partial_truth_scores_its_own_nodes():
+    for truth in {0: "a", 1: "a", 3: "b"}, ["a", "a", None, "b"]:
+        assert pn.score(truth, [0, 0, 0, 1], "ami") == {"ami": 1, "truth_coverage": 0.75}
+
+
+@pytest.mark.parametrize(
+    ("truth", "found", "message"),
+    [
+        ([0, 1], [0, 1, 1], "2 and 3 nodes"),
+        ([0, 1], {1: 0, 2: 1}, "node 2"),
+        ({"0": 0}, {0: 0}, "no node in common"),
+        ([0, 0, 1], [{0, 1}, {1, 2}], "several communities"),
+        (None, [0], "no labels"),
+        ([], [], "labels no node"),
+    ],
+)
+def test_mismatches_are_refused(truth, found, message):
+    with pytest.raises(ValueError, match=message):
+        pn.score(truth, found, "nmi")
