@@ -16,7 +16,9 @@ Seed = Annotated[int | None, Option(help="Drawn and reported if not given.")]
 Threads = Annotated[int | None, Option(help="All cores by default.")]
 Force = Annotated[bool, Option("--force", help="Replace what is at --out.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Format = Annotated[str | None, Option(help="tsv (the default) or gml.")]
+Format = Annotated[
+    str | None, Option(help="tsv (the default), parquet, lfr, graphml, gml, mtx or mat.")
+]
 OutFolder = Annotated[Path, Option(help="The folder to write.")]
 
 

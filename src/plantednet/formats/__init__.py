@@ -8,14 +8,32 @@ from typing import Any
 
 from plantednet.convert import as_network, noted
 from plantednet.errors import InputError, look_up
-from plantednet.formats import edge_list, folder, graph_files, label_files
+from plantednet.formats import (
+    edge_list,
+    folder,
+    graph_files,
+    label_files,
+    lfr_files,
+    matrices,
+    parquet,
+)
 from plantednet.formats.options import Format, ReadOptions
 from plantednet.network import Network
 from plantednet.support.files import PathLike, require_free, staged
 
 FORMATS = {
-    "tsv": Format("edges.tsv", (".tsv",), edge_list.read_text, edge_list.write_text),
+    "tsv": Format(
+        "edges.tsv", (".tsv", ".csv", ".txt", ".edges"), edge_list.read_text, edge_list.write_text
+    ),
+    "parquet": Format("edges.parquet", (".parquet",), parquet.read, parquet.write),
+    "lfr": Format(lfr_files.EDGES, (), lfr_files.read, lfr_files.write),
+    "graphml": Format(
+        "network.graphml", (".graphml", ".xml"), graph_files.read_graphml, graph_files.write_graphml
+    ),
     "gml": Format("network.gml", (".gml",), graph_files.read_gml, graph_files.write_gml),
+    "pajek": Format("network.net", (".net", ".paj", ".pajek"), graph_files.read_pajek, None),
+    "mtx": Format("network.mtx", (".mtx",), matrices.read_mtx, matrices.write_mtx),
+    "mat": Format("network.mat", (".mat",), matrices.read_mat, matrices.write_mat),
 }
 
 
@@ -52,11 +70,16 @@ def read(
     label_file = Path(labels) if labels is not None and Path(labels).is_file() else None
     attribute = None if labels is None or label_file else str(labels)
     options = ReadOptions(attribute, directed, header)
+    if (source / lfr_files.EDGES).is_file() and not (source / folder.RECORD).exists():
+        source /= lfr_files.EDGES
     with blaming(source):
         if source.is_dir() or source.name == folder.RECORD:
             network = folder.read_folder(source, options, FORMATS)
         else:
-            network = FORMATS[_format_by_suffix(source) or "tsv"].read(source, options)
+            # Given labels take the place of community.dat.
+            is_lfr = source.name == lfr_files.EDGES and not label_file
+            name = "lfr" if is_lfr else _format_by_suffix(source) or "tsv"
+            network = FORMATS[name].read(source, options)
             network = replace(network, provenance={"file": source.name, **network.provenance})
     if label_file:
         with blaming(label_file):

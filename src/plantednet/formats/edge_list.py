@@ -28,10 +28,15 @@ _TITLE_LINES = 20
 _SAY_WHICH = "Say whether it is a header with --header or --no-header (header= in Python)."
 
 
-def named_columns(titles: list[str]) -> tuple[int, int, int | None] | None:
+def _named_columns(titles: list[str]) -> tuple[int, int, int | None] | None:
     """The positions of the source, the target and the weight, if the titles tell them."""
     source, target = _find(_SOURCE, titles), _find(_TARGET, titles)
     return None if source is None or target is None else (source, target, _find(_WEIGHT, titles))
+
+
+def column_roles(titles: list[str]) -> tuple[int, int, int | None]:
+    weight = _find(_WEIGHT, titles[2:])
+    return _named_columns(titles) or (0, 1, None if weight is None else weight + 2)
 
 
 def _find(pattern: re.Pattern[str], titles: list[str]) -> int | None:
@@ -51,7 +56,7 @@ def read_text(path: Path, options: ReadOptions) -> Network:
     widths = rows.frame["fields"].list.len()
     rows.refuse(widths < 2, "has one field. Each line needs two nodes.")
     width = len(titles) or int(widths.head(1000).mode().min())  # type: ignore[arg-type]
-    source, target, weight = named_columns(titles) or (0, 1, _find(_WEIGHT, titles))
+    source, target, weight = column_roles(titles)
     if not titles and width == 3 and is_number(rows.head(1)[0][-1]):
         weight = 2
     irregular = widths > width if titles else widths != width
@@ -82,7 +87,7 @@ def _take_header(rows: Rows, header: bool | None) -> list[str]:
         return []
     head = rows.head(3 * _TITLE_LINES)
     top = head[:_TITLE_LINES]
-    position = next((i for i, fields in enumerate(top) if named_columns(fields)), None)
+    position = next((i for i, fields in enumerate(top) if _named_columns(fields)), None)
     if position is not None and any(_is_numeric_edge(fields) for fields in top[:position]):
         position = None
     if position is None:
@@ -197,7 +202,10 @@ def series(values: Array) -> pl.Series:
 
 def write_text(network: Network, path: Path) -> list[str]:
     table = edge_table(network)
-    text.write_table(table, path, header=pl.String in table.dtypes)
+    separator = "," if path.suffix.lower() == ".csv" else "\t"
+    text.write_table(
+        table, path, separator=separator, header=separator == "," or pl.String in table.dtypes
+    )
     return edges_only_notes(network)
 
 

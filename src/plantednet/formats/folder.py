@@ -10,7 +10,7 @@ import polars as pl
 
 from plantednet.convert import node_attributes, with_attributes
 from plantednet.errors import InputError, look_up
-from plantednet.formats import text
+from plantednet.formats import lfr_files, parquet, text
 from plantednet.formats.edge_list import edge_table, series
 from plantednet.formats.options import Format, ReadOptions
 from plantednet.network import Network, node_pairs
@@ -21,6 +21,7 @@ from plantednet.support.machine import spans
 FORMAT_VERSION = 1
 RECORD = "network.json"
 _NODES = "nodes.tsv"
+NODES_PARQUET = "nodes.parquet"
 _LAYOUT = ("format_version", "format", "n", "edges", "directed", "weighted", "columns", "checksum")
 _TYPES = {"integer": pl.Int64, "real": pl.Float64, "text": pl.String}
 
@@ -53,7 +54,13 @@ def read_record(path: Path) -> dict[str, Any]:
 
 def require_only_ours(folder: Path, formats: dict[str, Format]) -> None:
     """Even --force deletes nothing but a network's own files."""
-    ours = {RECORD, _NODES, *(entry.file_name for entry in formats.values())}
+    ours = {
+        RECORD,
+        _NODES,
+        NODES_PARQUET,
+        lfr_files.COMMUNITIES,
+        *(entry.file_name for entry in formats.values()),
+    }
     if folder.is_file():
         raise InputError(f"{folder} already exists as a file. Choose another name for the folder.")
     if folder.is_dir() and (other := sorted({p.name for p in folder.iterdir()} - ours)):
@@ -85,12 +92,16 @@ def write_record(
 def write_folder(network: Network, folder: Path, name: str, entry: Format) -> None:
     folder.mkdir()
     nodes = node_table(network)
-    text.write_table(nodes, folder / _NODES)
-    if name == "tsv":
-        edges = edge_table(replace(network, names=None))
-        text.write_table(edges, folder / entry.file_name, header=False)
-    elif entry.write:
-        entry.write(network, folder / entry.file_name)
+    edges = edge_table(replace(network, names=None))
+    if name == "parquet":
+        nodes.write_parquet(folder / NODES_PARQUET)
+        edges.write_parquet(folder / entry.file_name)
+    else:
+        text.write_table(nodes, folder / _NODES)
+        if name == "tsv":
+            text.write_table(edges, folder / entry.file_name, header=False)
+        elif entry.write:
+            entry.write(network, folder / entry.file_name)
     write_record(
         folder,
         network.provenance,
@@ -109,11 +120,7 @@ def read_folder(path: Path, options: ReadOptions, formats: dict[str, Format]) ->
     record = read_record(folder)
     try:
         network = _read_edges(folder, record, formats)
-        schema = {name: _TYPES[kind] for name, kind in record["columns"].items()}
-        nodes = pl.read_csv(folder / _NODES, separator="\t", schema_overrides=schema, glob=False)
-        nodes = (
-            nodes.with_columns(text.from_text(pl.col(pl.String))).drop_nulls("node").sort("node")
-        )
+        nodes = _read_nodes(folder, record).drop_nulls("node").sort("node")
         intact = checksum(network.edges, network.n) == record["checksum"]
     except (KeyError, TypeError, pl.exceptions.PolarsError) as error:
         raise InputError(f"the folder is damaged: {str(error).splitlines()[0]}") from None
@@ -131,20 +138,33 @@ def read_folder(path: Path, options: ReadOptions, formats: dict[str, Format]) ->
     return with_attributes(replace(network, provenance=provenance), columns, options.attribute)
 
 
+def _read_nodes(folder: Path, record: dict[str, Any]) -> pl.DataFrame:
+    if record["format"] == "parquet":
+        return parquet.load(folder / NODES_PARQUET)
+    schema = {name: _TYPES[kind] for name, kind in record["columns"].items()}
+    nodes = pl.read_csv(folder / _NODES, separator="\t", schema_overrides=schema, glob=False)
+    return nodes.with_columns(text.from_text(pl.col(pl.String)))
+
+
 def _read_edges(folder: Path, record: dict[str, Any], formats: dict[str, Format]) -> Network:
-    n, directed = record["n"], record["directed"]
-    entry = look_up("format", record["format"], formats)
+    n, directed, name = record["n"], record["directed"], record["format"]
+    entry = look_up("format", name, formats)
     file = folder / entry.file_name
     if record["edges"] == 0:
         return Network(n, node_pairs([], n), directed=directed)
-    if record["format"] != "tsv":
+    if name == "parquet":
+        table = parquet.load(file)
+    elif name in ("tsv", "lfr"):
+        schema = {"source": pl.Int32, "target": pl.Int32, "weight": pl.Float64}
+        schema = dict(list(schema.items())[: 2 + record["weighted"]])
+        table = pl.read_csv(file, separator="\t", has_header=False, schema=schema, glob=False)
+        table = table.drop_nulls()  # Blank lines. The checksum tells if it was more.
+        if name == "lfr":
+            table = table.with_columns(pl.col("source", "target") - 1)
+            table = table if directed else table.filter(pl.col("source") < pl.col("target"))
+    else:
         stored = entry.read(file, ReadOptions(directed=directed))
         return Network(n, stored.edges, weights=stored.weights, directed=directed)
-    schema = {"source": pl.Int32, "target": pl.Int32} | (
-        {"weight": pl.Float64} if record["weighted"] else {}
-    )
-    table = pl.read_csv(file, separator="\t", has_header=False, schema=schema, glob=False)
-    table = table.drop_nulls()  # Blank lines. The checksum tells if it was more.
-    edges = node_pairs(table.select("source", "target").to_numpy(order="c"), n)
+    edges = node_pairs(table.select("source", "target").to_numpy(order="c", writable=True), n)
     weights = table["weight"].to_numpy(writable=True) if record["weighted"] else None
     return Network(n, edges, weights=weights, directed=directed)

@@ -5,7 +5,7 @@ import re
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import polars as pl
 
@@ -186,7 +186,13 @@ def as_ids(texts: pl.Series) -> pl.Series:
         return integers
     floats = texts.cast(pl.Float64, strict=False)
     if floats.null_count() == texts.null_count() and texts.str.contains(".", literal=True).any():
-        whole = ((floats == floats.floor()) & (floats.abs() < 2**53)).all()
-        if whole and floats.n_unique() == texts.n_unique():
+        if ((floats == floats.floor()) & (floats.abs() < 2**53)).all():
             return floats.cast(pl.Int64)
     return texts
+
+
+def plain_name(name: Any) -> Any:
+    """A whole number as an integer, whether a format stores it as a float or as text."""
+    if isinstance(name, str):
+        return int(name) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) else name
+    return int(name) if isinstance(name, float) and name.is_integer() else name

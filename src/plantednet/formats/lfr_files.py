@@ -1,0 +1,46 @@
+"""network.dat and community.dat, in the layout of Lancichinetti and Fortunato's programs."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from plantednet.errors import InputError
+from plantednet.formats import edge_list, label_files
+from plantednet.formats.options import ReadOptions
+from plantednet.labelling import group_codes
+from plantednet.network import Network
+from plantednet.support.arrays import edge_keys, key_pairs
+
+EDGES = "network.dat"
+COMMUNITIES = "community.dat"
+
+
+def read(path: Path, options: ReadOptions) -> Network:
+    network, communities = edge_list.read_text(path, options), path.with_name(COMMUNITIES)
+    if path.name == EDGES and communities.exists():
+        try:
+            return label_files.attach(network, communities, pairs_only=True)
+        except InputError as error:
+            raise InputError(f"in {COMMUNITIES}, {error}") from None
+    return network
+
+
+def write(network: Network, path: Path) -> list[str]:
+    """Nodes and communities count from 1, and an undirected link is listed both ways."""
+    edges, weights = network.edges, network.weights
+    if not network.directed:
+        edges = np.concatenate([edges, edges[:, ::-1]])
+        weights = None if weights is None else np.tile(weights, 2)
+    keys = edge_keys(edges, network.n, ordered=True)
+    weights = None if weights is None else weights[np.argsort(keys)]
+    keys.sort()
+    listed = Network(network.n + 1, key_pairs(keys, network.n) + 1, weights=weights)
+    edge_list.edge_table(listed).write_csv(path, separator="\t", include_header=False)
+    rows = network.membership_rows()
+    if rows is not None:
+        table = pl.DataFrame({"node": rows[:, 0] + 1, "label": group_codes(rows[:, 1]) + 1})
+        lines = table.group_by("node", maintain_order=True).agg(pl.col("label").cast(pl.String))
+        lines = lines.with_columns(pl.col("label").list.join(" ") + " ")
+        lines.write_csv(path.with_name(COMMUNITIES), separator="\t", include_header=False)
+    return []

@@ -1,0 +1,146 @@
+"""Adjacency matrices: Matrix Market and MATLAB. Both count from 1, and so do the nodes' names."""
+
+import io
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from plantednet.convert import from_edges, from_matrix, node_attributes, noted, with_attributes
+from plantednet.errors import InputError
+from plantednet.formats import text
+from plantednet.formats.options import ReadOptions
+from plantednet.network import Network
+from plantednet.support.machine import require_memory
+
+_ADJACENCY_NAMES = ("x", "A", "adj", "adjacency", "network")
+
+
+def read_mtx(path: Path, options: ReadOptions) -> Network:
+    from scipy import io as matrix_io
+    from scipy import sparse
+
+    options.refuse_attribute()
+    content = text.read_text(path).strip().encode() + b"\n"
+    try:
+        n, columns, entries, _, _, symmetry = matrix_io.mminfo(io.BytesIO(content))
+        if n != columns:
+            raise InputError(f"an adjacency matrix must be square, not {n} by {columns}.")
+        if entries > 2 * len(content):
+            raise InputError(f"it announces {entries} entries, and is too short to hold them.")
+        require_memory(
+            40.0 * n, f"A matrix of {n:,} rows", "Use an edge list, where ids are names."
+        )
+        matrix = sparse.coo_array(matrix_io.mmread(io.BytesIO(content)))
+    except (ValueError, OverflowError) as error:
+        raise InputError(str(error)) from None
+    if matrix.dtype.kind == "c":
+        raise InputError("an adjacency matrix must hold real numbers.")
+    mirrored = symmetry != "general" and not options.directed
+    listed = (matrix.row >= matrix.col) | (not mirrored)
+    kept = listed & (matrix.data != 0)
+    weights = None if (matrix.data[kept] == 1).all() else matrix.data[kept]
+    edges = np.column_stack([matrix.row[kept], matrix.col[kept]])
+    notes = options.direction_notes(symmetry == "general")
+    if zeros := int(listed.sum() - kept.sum()):
+        notes.append(f"Dropped {zeros} entries of 0.")
+    network = from_edges(edges, n, None, weights, options.directed)
+    return noted(replace(network, names=np.arange(1, n + 1)), *notes)
+
+
+def write_mtx(network: Network, path: Path) -> list[str]:
+    from scipy import io as matrix_io
+    from scipy import sparse
+
+    edges = network.edges if network.directed else np.sort(network.edges, axis=1)[:, ::-1]
+    values = np.ones(len(edges)) if network.weights is None else network.weights
+    matrix = sparse.coo_array((values, tuple(edges.T)), shape=(network.n, network.n))
+    with path.open("wb") as file:
+        field = "pattern" if network.weights is None else "real"
+        matrix_io.mmwrite(
+            file, matrix, field=field, symmetry="general" if network.directed else "symmetric"
+        )
+    return ["A matrix file holds no names, labels or coordinates. A folder does."] * bool(
+        node_attributes(network)
+    )
+
+
+def read_mat(path: Path, options: ReadOptions) -> Network:
+    from scipy import io as matrix_io
+    from scipy import sparse
+
+    try:
+        declared = sum(
+            np.prod(shape, dtype=float)
+            for _, shape, kind in matrix_io.whosmat(path)
+            if kind not in ("sparse", "logical")
+        )
+        require_memory(16 * declared, "The file", "Save the adjacency matrix alone, as sparse.")
+        variables = {k: v for k, v in matrix_io.loadmat(path).items() if not k.startswith("__")}
+    except NotImplementedError:
+        raise InputError("it is a MATLAB 7.3 file. Save it with the option -v7.") from None
+    except (ValueError, TypeError, IndexError, zlib.error, matrix_io.matlab.MatReadError) as error:
+        raise InputError(f"it cannot be read as a MATLAB file: {error}") from None
+    variables = _with_fields(variables)
+    name = _adjacency_name(variables)
+    matrix = sparse.coo_array(variables.pop(name))
+    network = from_matrix(matrix, options.directed)
+    columns: dict[str, Any] = {"name": np.arange(1, network.n + 1)}
+    for key, value in variables.items():
+        if sorted(value.shape) == [1, network.n] and not sparse.issparse(value):
+            cells = value.dtype.kind == "O"
+            columns[key] = (
+                [text.plain_name(c.item()) if c.size == 1 else "" for c in value.ravel()]
+                if cells
+                else value.ravel()
+            )
+    if "comm" in columns:  # The name that the nPSO authors' programs use.
+        columns.setdefault("community", columns["comm"])
+    notes = options.direction_notes((matrix != matrix.T).nnz > 0)
+    return noted(with_attributes(network, columns, options.attribute), *notes)
+
+
+def _with_fields(variables: dict[str, Any]) -> dict[str, Any]:
+    """A struct's fields count as variables: SuiteSparse keeps its matrix in Problem.A."""
+    flat: dict[str, Any] = {}
+    for name, value in variables.items():
+        is_struct = value.dtype.names and value.size == 1
+        flat |= (
+            dict(zip(value.dtype.names, value.item(), strict=True)) if is_struct else {name: value}
+        )
+    return flat
+
+
+def _adjacency_name(variables: dict[str, Any]) -> str:
+    square = [
+        name
+        for name, value in variables.items()
+        if value.dtype.kind in "biuf" and value.ndim == 2 and value.shape[0] == value.shape[1] > 1
+    ]
+    chosen = [name for name in square if name in _ADJACENCY_NAMES] or square
+    if len(chosen) != 1:
+        raise InputError(
+            f"it needs one square matrix, or one called A, and has {', '.join(chosen) or 'none'}."
+        )
+    return chosen[0]
+
+
+def write_mat(network: Network, path: Path) -> list[str]:
+    from scipy import io as matrix_io
+
+    variables = {"x": network.to_scipy().tocsc()}
+    for name, values in node_attributes(network).items():
+        if values.dtype.kind in "OU":
+            variables[name] = np.array(
+                ["" if v is None else str(v) for v in values.tolist()], object
+            )
+        else:
+            variables[name] = (
+                np.ma.filled(values.astype(float), np.nan)
+                if np.ma.is_masked(values)
+                else np.asarray(values)
+            )
+    matrix_io.savemat(path, variables, appendmat=False, oned_as="column")
+    return []

@@ -1,0 +1,53 @@
+"""Edge lists as Parquet."""
+
+from pathlib import Path
+
+import polars as pl
+
+from plantednet.convert import noted
+from plantednet.errors import InputError
+from plantednet.formats import edge_list, text
+from plantednet.formats.options import ReadOptions
+from plantednet.network import Network
+from plantednet.support.machine import require_memory
+
+
+def load(path: Path) -> pl.DataFrame:
+    """One file, or a folder of parts."""
+    try:
+        table = pl.scan_parquet(
+            sorted(path.glob("*.parquet")) if path.is_dir() else path, glob=False
+        )
+        rows = table.select(pl.len()).collect().item()
+        require_memory(60.0 * rows, f"A table of {rows:,} rows", "Work on it in parts with Polars.")
+        return table.collect()
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"it cannot be read as Parquet: {error}") from None
+
+
+def read(path: Path, options: ReadOptions) -> Network:
+    options.refuse_attribute()
+    table = load(path)
+    if table.width < 2:
+        raise InputError("it has one column. An edge list needs a source and a target.")
+    source, target, weight = edge_list.column_roles(table.columns)
+    for column in (table[:, index] for index in (source, target, weight) if index is not None):
+        if column.dtype.is_nested() or column.dtype == pl.Binary:
+            raise InputError(f"the column {column.name} holds {column.dtype}, not plain values.")
+        absent = column.is_null() | (column.is_nan() if column.dtype.is_float() else False)
+        if absent.any():
+            raise InputError(f"row {absent.arg_true()[0] + 1} has no value for {column.name}.")
+    ends = [table[:, source], table[:, target]]
+    if all(end.dtype.is_integer() and end.dtype != pl.UInt64 for end in ends):
+        ids = pl.concat([end.cast(pl.Int64) for end in ends])
+    else:
+        ids = text.as_ids(pl.concat([end.cast(pl.String) for end in ends]))
+    weights = None if weight is None else table[:, weight].to_numpy()
+    ignored = [name for i, name in enumerate(table.columns) if i not in (source, target, weight)]
+    notes = [f"Ignored the columns {', '.join(ignored)}."] if ignored else []
+    return noted(edge_list.from_named_ends(ids, weights, options.directed), *notes)
+
+
+def write(network: Network, path: Path) -> list[str]:
+    edge_list.edge_table(network).write_parquet(path)
+    return edge_list.edges_only_notes(network)
