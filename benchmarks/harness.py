@@ -38,6 +38,13 @@ def peak_gb():
         return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) * 1024e-9
 
 
+def reset_peak():
+    """So that making a case's input does not count, except for what stays in memory."""
+    if sys.platform == "linux":
+        with open("/proc/self/clear_refs", "w") as file:
+            file.write("5")
+
+
 def isolated(function, threads=1):
     """Call a function in a new process, with the libraries held to so many threads."""
     done = subprocess.run(

@@ -135,6 +135,8 @@ def test_ids_are_names(tmp_path):
         "Paris, TX",
     ]
     assert read(tmp_path, "NA null\n").n == 2
+    assert read(tmp_path, "Zo\u00eb a\nZoe\u0308 b\n").n == 3
+    assert "look alike" in read(tmp_path, "Oslo a\noslo b\n").provenance["notes"][0]
 
 
 @pytest.mark.parametrize(
@@ -165,6 +167,8 @@ RING = "".join(f"n{i} n{(i + 1) % 9}\n" for i in range(9))
         ("gene partner\n" + RING, "e.txt", "line 1.*--header"),
         ("1 2\n" * 9 + "total 9\n", "e.txt", "line 10.*word"),
         ("a #b\n#b c\n", "e.txt", "line 2.*comment or an edge"),
+        ("1 2\n" * 9 + "#N/A 9\n", "e.txt", "line 10.*word"),
+        ("about 1 2\n" + "1 2\n" * 9, "e.txt", "line 1"),
         ("# nothing\n", "e.txt", "no edges"),
         ("", "e.txt", "no edges"),
         ("1 2\n".encode("utf-16"), "e.txt", "UTF-8"),

@@ -73,7 +73,17 @@ def read_text(path: Path, options: ReadOptions) -> Network:
     if ignored:
         rows.notes.append(f"Ignored the columns {', '.join(ignored)}.")
     weights = None if weight is None else _weights(rows, rows.column(weight))
-    return noted(from_named_ends(ids, weights, options.directed), *rows.notes)
+    network = from_named_ends(ids, weights, options.directed)
+    if ids.dtype == pl.String and network.names is not None:
+        names = series(network.names)
+        alike = names.filter(
+            names.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".").is_duplicated()
+        )
+        if len(alike):
+            rows.notes.append(
+                f"Kept apart {len(alike)} names that look alike, such as {alike[0]!r}."
+            )
+    return noted(network, *rows.notes)
 
 
 def _refuse_by_end(rows: Rows, mask: pl.Series, problem: str) -> None:
@@ -120,12 +130,12 @@ def _is_prose(fields: list[str], width: int, numeric: list[int]) -> bool:
         return bool(numeric) and not any(is_number(fields[i]) for i in numeric)
     if len(fields) == 1:
         return not re.fullmatch(r"[\d\s,;.]+", fields[0])
-    return numeric[:2] == [0, 1] and not _is_numeric_edge(fields)
+    return numeric[:2] == [0, 1] and not (_is_numeric_edge(fields) or _is_numeric_edge(fields[-2:]))
 
 
 def _refuse_doubtful_words(rows: Rows, ends: pl.Series, settled: bool) -> None:
     count = len(rows.frame)
-    words = ends.cast(pl.Float64, strict=False).is_null()
+    words = ~ends.cast(pl.Float64, strict=False).is_finite().fill_null(False)
     _refuse_by_end(rows, ends.str.contains('^"[^"]*$'), "opens a quote that it does not close.")
     if not settled and count >= 8:
         if 0 < words.sum() <= 2 and ends.filter(words).is_unique().all():

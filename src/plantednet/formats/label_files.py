@@ -54,7 +54,10 @@ def read_memberships(path: Path, *, pairs_only: bool = False) -> tuple[pl.DataFr
     numeric = table.filter(~absent)["label"].cast(pl.Float64, strict=False).null_count() == 0
     # Among words, NA may well be North America.
     missing = absent if numeric else pl.col("label") == ""
-    return table.with_columns(label=pl.when(~missing).then("label")), rows.notes
+    table = table.with_columns(label=pl.when(~missing).then("label"))
+    if table["label"].is_null().all():
+        raise InputError("its column of labels is empty.")
+    return table, rows.notes
 
 
 def _take_header(rows: Rows) -> tuple[int, int, int] | None:

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import unicodedata
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,7 @@ from plantednet.support.machine import memory_bytes
 
 _QUOTED = r'"(?:[^"]|"")*"'
 _COMMENT = r"^(?:#|%|//)"
+_ERROR_CELL = r"^#(?:N/A|(?:DIV/0|REF|VALUE|NUM|NULL)!|NAME\?)"
 # What a spreadsheet would compute. A sign or an @ before a plain word is harmless.
 _FORMULA = r"'*\s*(?:=|[-+@].*[^\w. ])"
 
@@ -40,7 +42,7 @@ def read_text(path: Path) -> str:
         raise too_large
     if "\0" in text:
         raise InputError("it holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
-    return text
+    return unicodedata.normalize("NFC", text)  # é is one name, however it was typed.
 
 
 def as_text(column: pl.Expr) -> pl.Expr:
@@ -106,7 +108,8 @@ def read_rows(text: str) -> Rows:
     lines = lines.with_columns(content.str.strip_chars(" \u00a0\x1a"))
     comments = lines.clear()
     if any(sign in text for sign in "#%/"):
-        is_comment = lines["text"].str.strip_chars_start().str.contains(_COMMENT)
+        starts = lines["text"].str.strip_chars_start()
+        is_comment = starts.str.contains(_COMMENT) & ~starts.str.contains(_ERROR_CELL)
         comments = lines.filter(is_comment)
         trailing = rf'^((?:[^"]|{_QUOTED})*?)\s+#(?:\s.*)?$'
         lines = lines.filter(~is_comment).with_columns(content.str.replace(trailing, "$1"))
@@ -185,10 +188,10 @@ def as_ids(texts: pl.Series) -> pl.Series:
     if integers.null_count() == texts.null_count():
         return integers
     floats = texts.cast(pl.Float64, strict=False)
-    if floats.null_count() == texts.null_count() and texts.str.contains(".", literal=True).any():
-        if ((floats == floats.floor()) & (floats.abs() < 2**53)).all():
-            return floats.cast(pl.Int64)
-    return texts
+    if floats.null_count() > texts.null_count() or not texts.str.contains(".", literal=True).any():
+        return texts
+    whole = ((floats == floats.floor()) & (floats.abs() < 2**53)).all()
+    return floats.cast(pl.Int64) if whole else texts
 
 
 def plain_name(name: Any) -> Any:

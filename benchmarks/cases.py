@@ -1,0 +1,282 @@
+"""What `everything.py` times. A case makes its input for n nodes, and returns the calls.
+
+The inputs are nobody's favourite: nPSO3 with 23 communities, m=10, T=0.37 and γ=2.6.
+"""
+
+import functools
+from dataclasses import dataclass, field
+
+import numpy as np
+
+import plantednet as pn
+from plantednet.convert import bare_igraph
+
+CASES = {}
+
+
+@dataclass
+class Calls:
+    ours: object
+    peers: dict = field(default_factory=dict)
+    command: list = None
+
+
+def case(group, name, sizes, make):
+    CASES.setdefault(group, {})[name] = sizes, make
+
+
+def network(n, m=10):
+    return pn.npso(
+        n, m=m, communities=23, mixture="gaussian-gamma", temperature=0.37, gamma=2.6, seed=7
+    )
+
+
+def stored(net, folder):
+    net.write(folder / "net", force=True)
+    return folder / "net"
+
+
+def to_networkit(net):
+    import networkit
+
+    ends = tuple(np.ascontiguousarray(column, np.uint64) for column in net.edges.T)
+    graph = networkit.Graph(net.n)
+    graph.addEdges((np.ones(len(net.edges)), ends))
+    return graph
+
+
+def generator(model, options, n, folder):
+    import igraph
+    import networkit
+
+    makers = networkit.generators
+
+    def lfr():
+        peer = makers.LFRGenerator(n)
+        peer.generatePowerlawDegreeSequence(17, 140, -2.4)
+        peer.generatePowerlawCommunitySizeSequence(25, 180, -1.3)
+        peer.setMu(0.37)
+        peer.run()
+
+    hyperbolic = {"NetworKit (T=0)": lambda: makers.HyperbolicGenerator(n, 14, 2.6, 0).generate()}
+    degrees = pn.configuration(n, **options).degrees.tolist() if model == "configuration" else None
+    size = n // 4
+    chances = np.where(np.eye(4, dtype=bool), 12 / (size - 1), 4 / (n - size)).tolist()
+    peers = {
+        "pso": hyperbolic,
+        "npso": hyperbolic,
+        "lfr": {"NetworKit": lfr},
+        "barabasi_albert": {
+            "NetworKit": lambda: makers.BarabasiAlbertGenerator(7, n).generate(),
+            "igraph": lambda: igraph.Graph.Barabasi(n, 7),
+        },
+        "configuration": {
+            "NetworKit": lambda: makers.EdgeSwitchingMarkovChainGenerator(
+                degrees, False, 1
+            ).generate()
+        },
+        "girvan_newman": {"igraph": lambda: igraph.Graph.SBM(chances, [size] * 4)},
+    }
+    flags = [
+        text for key, value in options.items() for text in ("--" + key.replace("_", "-"), value)
+    ]
+    return Calls(
+        lambda: getattr(pn, model)(n, **options, seed=1, threads=1),
+        peers.get(model, {}),
+        ["generate", model, "--n", n, *flags, "--threads", 1, "--out", folder / "net", "--force"],
+    )
+
+
+LARGE, MEDIUM, SMALL = (1000, 10**5, 10**6), (1000, 10**4, 10**5), (1000, 3000, 30_000)
+_DEGREES = {"mean_degree": 17, "max_degree": 140, "gamma": 2.4}
+for _model, _sizes, _options in [
+    ("pso", LARGE, {"m": 7, "gamma": 2.6, "temperature": 0}),
+    ("npso", LARGE, {"m": 7, "gamma": 2.6, "temperature": 0.37, "communities": 23}),
+    ("gpa", LARGE, {"m": 7, "attractiveness": 0.3}),
+    (
+        "lfr",
+        MEDIUM,
+        _DEGREES
+        | {"mixing": 0.37, "size_exponent": 1.3, "min_community": 25, "max_community": 180},
+    ),
+    ("configuration", LARGE, _DEGREES),
+    ("barabasi_albert", LARGE, {"m": 7}),
+    ("evolutionary", SMALL, {"m": 7}),
+    ("girvan_newman", LARGE, {}),
+]:
+    case("generators", _model, _sizes, functools.partial(generator, _model, _options))
+
+
+def measure(name, m, n, folder):
+    import networkit as nk
+
+    net = network(n, m)
+    by_igraph = {
+        "clustering": lambda g: g.transitivity_avglocal_undirected("zero"),
+        "transitivity": lambda g: g.transitivity_undirected(),
+        "assortativity": lambda g: g.assortativity_degree(),
+        "path_length": lambda g: g.average_path_length(),
+        "planted_modularity": lambda g: g.modularity(net.labels.tolist()),
+    }
+    by_networkit = {
+        "clustering": lambda g: nk.centrality.LocalClusteringCoefficient(g, True).run().scores(),
+        "transitivity": lambda g: nk.globals.ClusteringCoefficient.exactGlobal(g),
+        "assortativity": lambda g: nk.correlation.Assortativity(g, net.degrees.tolist()).run(),
+    }
+    peers = {}
+    if name in by_igraph:
+        peers["igraph"] = lambda: by_igraph[name](bare_igraph(net))
+    if name in by_networkit:
+        peers["NetworKit"] = lambda: by_networkit[name](to_networkit(net))
+    if name == "powerlaw_exponent":
+        peers["igraph"] = lambda: __import__("igraph").power_law_fit(
+            net.degrees.tolist(), p_precision=1
+        )
+    names = [name] if name else []
+    return Calls(
+        lambda: pn.measure(net, names or None, seed=1, threads=1),
+        peers,
+        ["measure", stored(net, folder), *names, "--threads", 1],
+    )
+
+
+for _name in ["mixing", "planted_modularity", "clustering", "transitivity", "assortativity"]:
+    case("measures", _name, LARGE, functools.partial(measure, _name, 10))
+for _name in "lcp_correlation", "powerlaw_exponent", "":
+    case("measures", _name or "all cheap ones", LARGE, functools.partial(measure, _name, 10))
+case("measures", "path_length", (200, 1000, 10_000), functools.partial(measure, "path_length", 10))
+for _name in [
+    "powerlaw_p",
+    "modularity",
+    "structural_consistency",
+    "omega",
+    "sigma",
+    "rich_club_p",
+]:
+    case("measures", f"{_name} (m=5)", (30, 50, 500), functools.partial(measure, _name, 5))
+
+
+def score(name, n, folder):
+    import clustering_mi
+    import igraph
+    from sklearn import metrics
+
+    rng, groups = np.random.default_rng(1), int(n**0.5)
+    truth = rng.choice(groups, n, p=rng.dirichlet(np.ones(groups)))
+    found = np.where(
+        rng.random(n) < 0.3, rng.choice(groups, n, p=rng.dirichlet(np.ones(groups))), truth
+    )
+    peers = {
+        "nmi": {
+            "scikit-learn": metrics.normalized_mutual_info_score,
+            "igraph": lambda a, b: igraph.compare_communities(a.tolist(), b.tolist(), "nmi"),
+        },
+        "ami": {"scikit-learn": metrics.adjusted_mutual_info_score},
+        "ari": {
+            "scikit-learn": metrics.adjusted_rand_score,
+            "igraph": lambda a, b: igraph.compare_communities(
+                a.tolist(), b.tolist(), "adjusted_rand"
+            ),
+        },
+        "rmi": {"clustering-mi": clustering_mi.normalized_mutual_information},
+    }.get(name, {})
+    np.savetxt(folder / "found.tsv", np.column_stack([np.arange(n), found]), "%d")
+    return Calls(
+        lambda: pn.score(truth, found, name),
+        {peer: functools.partial(call, found, truth) for peer, call in peers.items()},
+        [
+            "score",
+            stored(pn.Network.from_edges([(0, 1)], n, truth), folder),
+            folder / "found.tsv",
+            "--scores",
+            name,
+        ],
+    )
+
+
+for _name in "nmi", "ami", "ari", "rmi", "ecs":
+    case("scores", _name, LARGE, functools.partial(score, _name))
+
+
+def file(suffix, reading, n, folder):
+    import igraph
+    import networkit as nk
+    import scipy.io
+
+    net, path, other = (
+        pn.Network(n, network(n).edges),
+        folder / f"g.{suffix}",
+        str(folder / f"p.{suffix}"),
+    )
+    net.write(path, force=True)
+    if reading:
+        peers = {
+            "tsv": {
+                "NetworKit": lambda: nk.graphio.EdgeListReader("\t", 0).read(str(path)),
+                "igraph": lambda: igraph.Graph.Read_Edgelist(str(path), directed=False),
+            },
+            "gml": {"igraph": lambda: igraph.Graph.Read_GML(str(path))},
+            "graphml": {"igraph": lambda: igraph.Graph.Read_GraphML(str(path))},
+            "mtx": {"SciPy": lambda: scipy.io.mmread(path).tocsr()},
+            "mat": {"SciPy": lambda: scipy.io.loadmat(path)},
+        }
+        return Calls(
+            lambda: pn.read(path), peers.get(suffix, {}), ["measure", path, "assortativity"]
+        )
+    peers = {
+        "tsv": {
+            "NetworKit": lambda: nk.graphio.EdgeListWriter("\t", 0).write(to_networkit(net), other)
+        },
+        "gml": {"igraph": lambda: bare_igraph(net).write_gml(other)},
+        "graphml": {"igraph": lambda: bare_igraph(net).write_graphml(other)},
+        "mtx": {"SciPy": lambda: scipy.io.mmwrite(other, net.to_scipy(), symmetry="symmetric")},
+        "mat": {"SciPy": lambda: scipy.io.savemat(other, {"x": net.to_scipy()})},
+    }
+    return Calls(lambda: net.write(path, force=True), peers.get(suffix, {}))
+
+
+def whole_folder(format, reading, n, folder):
+    write = functools.partial(network(n).write, folder / "net", format=format, force=True)
+    write()
+    return Calls(lambda: pn.read(folder / "net")) if reading else Calls(write)
+
+
+for _reading, _verb in (True, "read"), (False, "write"):
+    for _suffix in "tsv", "parquet", "mtx", "mat", "gml", "graphml":
+        _sizes = MEDIUM if "ml" in _suffix else LARGE
+        case("files", f"{_verb} .{_suffix}", _sizes, functools.partial(file, _suffix, _reading))
+    for _format in "tsv", "lfr":
+        case(
+            "files",
+            f"{_verb} a {_format} folder",
+            LARGE,
+            functools.partial(whole_folder, _format, _reading),
+        )
+
+
+def conversion(library, outwards, n, folder):
+    import igraph
+    import networkx
+    from scipy import sparse
+
+    net = pn.Network(n, network(n).edges)
+    convert = getattr(net, f"to_{library}")
+    if not outwards:
+        return Calls(functools.partial(pn.Network.from_graph, convert()))
+    both = np.concatenate([net.edges, net.edges[:, ::-1]]).T
+    plain = {
+        "igraph": lambda: igraph.Graph(n, net.edges),
+        "networkx": lambda: networkx.Graph(net.edges.tolist()),
+        "scipy": lambda: sparse.csr_array((np.ones(both.shape[1]), tuple(both)), (n, n)),
+    }
+    return Calls(convert, {f"{library}'s constructor": plain[library]})
+
+
+for _library in "igraph", "networkx", "scipy":
+    for _outwards, _word in (True, "to"), (False, "from"):
+        case(
+            "conversions",
+            f"{_word} {_library}",
+            MEDIUM,
+            functools.partial(conversion, _library, _outwards),
+        )
