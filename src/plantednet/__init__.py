@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from plantednet.errors import InputError as InputError
     from plantednet.evaluation.detection import detect as detect
+    from plantednet.evaluation.prediction import predict as predict
     from plantednet.evaluation.scores import score as score
     from plantednet.experiments.runner import run as run
     from plantednet.formats import read as read
@@ -37,6 +38,7 @@ _HOMES = {
     "lfr": "models.lfr",
     "measure": "measures",
     "npso": "models.hyperbolic",
+    "predict": "evaluation.prediction",
     "pso": "models.hyperbolic",
     "read": "formats",
     "replay": "models.replay",
