@@ -130,7 +130,7 @@ def measure(name, m, n, folder):
         peers["NetworKit"] = lambda: by_networkit[name](to_networkit(net))
     if name == "powerlaw_exponent":
         peers["igraph"] = lambda: __import__("igraph").power_law_fit(
-            net.degrees.tolist(), p_precision=1
+            net.degrees.tolist(), p_precision=0.49
         )
     names = [name] if name else []
     return Calls(
@@ -280,3 +280,33 @@ for _library in "igraph", "networkx", "scipy":
             MEDIUM,
             functools.partial(conversion, _library, _outwards),
         )
+
+
+def predictor(name, n, folder):
+    import networkit as nk
+    import networkx as nx
+
+    net = network(n, m=5)
+    calls = Calls(lambda: pn.predict(net, name, seed=1))
+    by_networkx = {
+        "common_neighbours": lambda g, pairs: (
+            len(nx.common_neighbors(g, *pair)) for pair in pairs
+        ),
+        "jaccard": nx.jaccard_coefficient,
+        "adamic_adar": nx.adamic_adar_index,
+        "resource_allocation": nx.resource_allocation_index,
+    }
+    indices = "CommonNeighborsIndex", "JaccardIndex", "AdamicAdarIndex", "ResourceAllocationIndex"
+    if name in by_networkx:
+        # The peers are spared the search for the pairs that have a common neighbour.
+        pairs, graph, other = calls.ours()[0].tolist(), net.to_networkx(), to_networkit(net)
+        index = getattr(nk.linkprediction, dict(zip(by_networkx, indices, strict=True))[name])
+        calls.peers["networkx"] = lambda: list(by_networkx[name](graph, pairs))
+        calls.peers["NetworKit"] = lambda: index(other).runOn(pairs)
+    return calls
+
+
+for _name in "common_neighbours", "jaccard", "adamic_adar", "resource_allocation", "cra":
+    case("predictors", _name, (300, 2000, 20_000), functools.partial(predictor, _name))
+for _name in "structural_perturbation", "hyperbolic_distance":
+    case("predictors", _name, (100, 150, 1500), functools.partial(predictor, _name))

@@ -20,7 +20,10 @@ def run_case(make, n, with_peers):
         peers = {name: best_of(call, seconds=0.7, most=20) for name, call in calls.peers.items()}
         command = command_seconds(*calls.command, seconds=0.1) if calls.command else "–"
     peer = min(peers, key=peers.get, default="–")
-    return seconds, memory, peer, peers[peer] / seconds if peers else "–", command
+    others = "".join(
+        f"; {name} {time / seconds:.3g}×" for name, time in peers.items() if name != peer
+    )
+    return seconds, memory, peer + others, peers[peer] / seconds if peers else "–", command
 
 
 def all_sizes(make, sizes):
@@ -35,7 +38,15 @@ def main(chosen=()):
                 ("Small n", "s", "Peer / ours", "Command, s"),
                 ("Large n", "s", "Peer / ours", "Command, s"),
             )
-            heading(group.capitalize(), "Case", *small, *large, "GB", "Growth for 10 n", "Peer")
+            heading(
+                group.capitalize(),
+                "Case",
+                *small,
+                *large,
+                "GB",
+                "Growth for 10 n",
+                "Fastest peer; others",
+            )
         for name in names:
             sizes, make = cases[name]
             small, tenth, large = isolated(functools.partial(all_sizes, make, sizes))

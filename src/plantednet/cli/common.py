@@ -19,6 +19,7 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Format = Annotated[
     str | None, Option(help="tsv (the default), parquet, lfr, graphml, gml, mtx or mat.")
 ]
+Scheduler = Annotated[str | None, Option(help="A Dask scheduler's address, to work there.")]
 OutFolder = Annotated[Path, Option(help="The folder to write.")]
 
 

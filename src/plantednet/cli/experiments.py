@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from plantednet.cli.common import print_table, say
+from plantednet.cli.common import Scheduler, print_table, say
+from plantednet.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from plantednet.experiments.results import Results
@@ -18,9 +19,13 @@ Force = Annotated[bool, Option("--force", help="Write into a folder that holds o
 
 def run(
     experiment: Annotated[Path, Argument(metavar="EXPERIMENT", help="A TOML file.")],
-    out: Annotated[Path, Option(help="The folder for the results.")],
+    out: Annotated[Path | None, Option(help="The folder for the results.")] = None,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     retry: Retry = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Check the file and print its size.")
+    ] = False,
     force: Force = False,
 ) -> None:
     """Rank methods on networks. The same command resumes a run that was stopped.
@@ -29,16 +34,52 @@ def run(
     Example:
       plantednet run experiment.toml --out results --workers 2
     """
-    from plantednet.experiments.runner import execute
+    from plantednet.experiments.runner import describe_plan, execute
 
-    _summarise(execute(experiment, out, workers=workers, retry=retry, force=force), out)
+    if dry_run:
+        print(describe_plan(experiment, out, retry))
+    elif out is None:
+        raise InputError("Give the folder for the results with --out.")
+    else:
+        _summarise(
+            execute(experiment, out, workers=workers, client=scheduler, retry=retry, force=force),
+            out,
+        )
 
 
-def _summarise(results: "Results", out: Path) -> None:
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder of a finished run.")],
+    rank_by: Annotated[str | None, Option(help="Another of the run's scores.")] = None,
+) -> None:
+    """Draw a run's report again, without computing anything.
+
+    \b
+    Example:
+      plantednet report results --rank-by nmi
+    """
+    from plantednet.experiments.results import Results
+    from plantednet.experiments.store import exclusive
+    from plantednet.report.page import write_report
+
+    results = Results.read(folder)
+    if rank_by is not None and rank_by not in results.scores:
+        raise unknown("score of this run", rank_by, results.scores)
+    results.rank_by = rank_by or results.rank_by
+    with exclusive(folder):
+        write_report(results, folder)
+    _print_ranking(results)
+    say(f"Wrote {folder / 'report.html'}.")
+
+
+def _print_ranking(results: "Results") -> None:
     from plantednet.experiments.ranking import ranking_table
 
     if results.methods:
         print_table(ranking_table(results))
+
+
+def _summarise(results: "Results", out: Path) -> None:
+    _print_ranking(results)
     say(f"Wrote {out / 'results.csv'} and {out / 'report.html'}.")
     failures = results.failures
     if len(failures):
@@ -50,4 +91,4 @@ def _summarise(results: "Results", out: Path) -> None:
         raise Exit(1)
 
 
-COMMANDS: list[Callable[..., None]] = [run]
+COMMANDS: list[Callable[..., None]] = [run, report]

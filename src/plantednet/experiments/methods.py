@@ -7,7 +7,7 @@ import itertools
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ import cloudpickle
 
 from plantednet import __version__
 from plantednet.errors import InputError, unknown
-from plantednet.evaluation import detection
+from plantednet.evaluation import detection, prediction
 from plantednet.experiments import fingerprints
 from plantednet.experiments.spec import Custom, parse
 from plantednet.formats.edge_list import edge_table
@@ -113,10 +113,11 @@ def _program(name: str, folder: Path) -> str:
     return found
 
 
-def resolve(name: str, custom: dict[str, dict[str, Any]], folder: Path) -> Method:
+def resolve(name: str, custom: dict[str, dict[str, Any]], folder: Path, links: bool) -> Method:
+    built_in: Collection[str] = prediction.PREDICTORS if links else detection.METHODS
     if name not in custom:
-        if name not in detection.METHODS:
-            raise unknown("method", name, [*detection.METHODS, *custom])
+        if name not in built_in:
+            raise unknown("method", name, [*built_in, *custom])
         return BuiltIn(name, {})
     table = dict(custom[name])
     if isinstance(table.get("command"), str):
@@ -128,7 +129,12 @@ def resolve(name: str, custom: dict[str, dict[str, Any]], folder: Path) -> Metho
     if sum(kind is not None for kind in (entry.command, entry.function, entry.method)) != 1:
         raise InputError("give exactly one of command, function and method.")
     if entry.method is not None:
-        detection.configured(entry.method, entry.options)
+        if entry.method not in built_in:
+            raise unknown("method", entry.method, built_in)
+        if not links:
+            detection.configured(entry.method, entry.options)
+        elif entry.options:
+            raise InputError("the built-in predictors take no options.")
         return BuiltIn(entry.method, entry.options)
     files = [folder / path for path in entry.depends]
     for path in files:

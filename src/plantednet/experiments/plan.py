@@ -7,16 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from plantednet import __version__
-from plantednet.errors import InputError, log, look_up
-from plantednet.evaluation import detection
+from plantednet.errors import InputError, log, look_up, unknown
+from plantednet.evaluation import detection, prediction
+from plantednet.evaluation.link_scores import LINK_SCORES
 from plantednet.evaluation.scores import SCORES
 from plantednet.experiments import tasks
-from plantednet.experiments.methods import Function, Method, resolve
+from plantednet.experiments.link_task import Predict
+from plantednet.experiments.methods import BuiltIn, Function, Method, resolve
 from plantednet.experiments.sandbox import Sandbox, Task
 from plantednet.experiments.sources import Grid, Source
 from plantednet.experiments.spec import Spec
 from plantednet.experiments.tasks import Instance
 from plantednet.measures import MEASURES
+from plantednet.models import MODELS
 from plantednet.support.seeds import derive_seed, digest
 
 MAX_ROWS = 10**6
@@ -53,11 +56,16 @@ class Plan:
 
     @classmethod
     def of(cls, spec: Spec, folder: Path) -> "Plan":
-        scores = spec.scores or ["ami", "nmi"]
-        rank_by = spec.rank_by or ("ami" if "ami" in scores else scores[0])
+        links = spec.task == "links"
+        if "hide" in spec.model_fields_set and not links:
+            raise InputError('hide belongs to link prediction. Add task = "links".')
+        usual = list(LINK_SCORES) if links else ["ami", "nmi"]
+        scores = spec.scores or usual
+        rank_by = spec.rank_by or (usual[0] if usual[0] in scores else scores[0])
         plan = cls(spec, list(dict.fromkeys([*scores, rank_by])), rank_by)
         for name in plan.scores:
-            look_up("score", name, SCORES)
+            if name not in (known := [*LINK_SCORES] if links else [*SCORES]):
+                raise unknown("score", name, known)
         for name in [*spec.measures, *(spec.repeats if isinstance(spec.repeats, dict) else ())]:
             look_up("measure", name, MEASURES)
         plan._add_methods(folder)
@@ -66,16 +74,31 @@ class Plan:
             plan._try_inputs(sandbox)
         return plan
 
+    @property
+    def links(self) -> bool:
+        return self.spec.task == "links"
+
+    def _check_fit(self, name: str, n: int, labelled: bool, placed: bool) -> None:
+        """Whether the methods can work on a source's networks."""
+        if self.methods and not self.links and not labelled:
+            raise InputError(f"{name} has no communities to score against.")
+        for method in self.methods.values():
+            if isinstance(method, BuiltIn) and self.links:
+                prediction.check_size(method.name, n)
+                if method.name == "hyperbolic_distance" and not placed:
+                    raise InputError(f"hyperbolic_distance needs coordinates, and {name} has none.")
+
     def _add_methods(self, folder: Path) -> None:
         spec = self.spec
-        names = [*detection.METHODS, *spec.custom] if spec.methods is None else spec.methods
+        usual = prediction.NEIGHBOURHOOD_PREDICTORS if self.links else detection.METHODS
+        names = [*usual, *spec.custom] if spec.methods is None else spec.methods
         if not names and not spec.measures:
             raise InputError("There is nothing to do. List some methods or measures.")
         for name in names:
             with _within(f"[custom.{name}]" if name in spec.custom else "methods"):
                 if name in self.methods and spec.methods is not None:
                     raise InputError(f"{name!r} is listed twice. Name each variant in [custom].")
-                self.methods[name] = resolve(name, spec.custom, folder)
+                self.methods[name] = resolve(name, spec.custom, folder, self.links)
             self.fingerprints[name] = self.methods[name].fingerprint()
         for name in spec.custom.keys() - self.methods.keys():
             log.warning(f"[custom.{name}] is not listed in methods, so it will not run.")
@@ -97,8 +120,11 @@ class Plan:
             members = []
             with _within(place):
                 for source in grid.sources(folder):
-                    if self.methods and not source.has_communities:
-                        raise InputError(f"{source.model} plants no communities to score against.")
+                    if source.model:
+                        placed = MODELS[source.model][0] == "hyperbolic"
+                        self._check_fit(
+                            source.model, source.columns["n"], source.has_communities, placed
+                        )
                     # Grids may overlap. A setting that they share runs once.
                     members.append(numbers.setdefault(source.identity, len(numbers)))
                     if len(numbers) > len(self.sources):
@@ -117,8 +143,7 @@ class Plan:
             record, name = sandbox.run(tasks.CheckFile(source)), source.columns["file"]
             if record["status"] != "ok":
                 raise InputError(record["message"])
-            if self.methods and not record["labelled"]:
-                raise InputError(f"{name} has no communities to score against. Give it labels.")
+            self._check_fit(name, record["n"], record["labelled"], record["placed"])
             for note in record["notes"]:
                 log.warning(f"{name}: {note}")
 
@@ -145,8 +170,13 @@ class Plan:
             key = digest(instance.key, "measure", name, repeats, __version__)
             jobs.append(Job(key, name, tasks.Measure(instance, name, repeats), is_method=False))
         for name, method in self.methods.items():
-            key = digest(instance.key, self.fingerprints[name], __version__)
-            jobs.append(Job(key, name, tasks.Detect(instance, method, self.scores), is_method=True))
+            task: Task = tasks.Detect(instance, method, self.scores)
+            if self.links:
+                task = Predict(instance, method, self.scores, self.spec.hide)
+            key = digest(
+                instance.key, self.fingerprints[name], self.links and self.spec.hide, __version__
+            )
+            jobs.append(Job(key, name, task, is_method=True))
         return jobs
 
     def is_done(self, job: Job, record: dict[str, Any] | None, retry: bool) -> bool:

@@ -1,8 +1,7 @@
 """The table of results, and the record of the run that the report is drawn from."""
 
 import json
-import reprlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +41,7 @@ class Results:
         return self.table.filter(pl.any_horizontal(pl.col("^(measure_)?status$") != "ok"))
 
     def write(self, folder: Path) -> None:
-        record = {key: value for key, value in asdict(self).items() if key != "table"}
+        record = {key: value for key, value in vars(self).items() if key != "table"}
         kinds = {name: str(dtype) for name, dtype in self.table.schema.items()}
         with staged(folder / TABLE) as table, staged(folder / RECORD) as file:
             write_table(self.table, table, separator=",")
@@ -66,29 +65,3 @@ class Results:
                 f"{folder} holds no readable results ({str(error).splitlines()[0]}). "
                 "Running the experiment again rewrites them from the stored rows."
             ) from None
-
-
-def as_table(rows: list[dict[str, Any]], order: list[str]) -> pl.DataFrame:
-    """The columns in `order` that any row has. A column of mixed kinds becomes text."""
-    columns = {}
-    for name in order:
-        if any(name in row for row in rows):
-            values = [row.get(name) for row in rows]
-            kinds = set(map(type, values)) - {type(None)}
-            if kinds == {int, float}:
-                values = [None if value is None else float(value) for value in values]
-            elif len(kinds) > 1 or not kinds <= {int, float, bool, str}:
-                values = list(map(_as_text, values))
-            columns[name] = pl.Series(
-                values,
-                dtype=None if kinds else pl.String if name in ("method", "message") else pl.Float64,
-            )
-    return pl.DataFrame(columns)
-
-
-_SHORT = reprlib.Repr()
-_SHORT.maxlist = 20
-
-
-def _as_text(value: Any) -> str | None:
-    return value if value is None or isinstance(value, str) else _SHORT.repr(value)

@@ -12,12 +12,15 @@ from typing import Any
 import polars as pl
 
 from plantednet import __version__
-from plantednet.errors import log
+from plantednet.errors import InputError, log
 from plantednet.experiments import spec, tasks
+from plantednet.experiments.cluster import run_on_cluster
 from plantednet.experiments.local import run_locally
 from plantednet.experiments.plan import Job, Plan
-from plantednet.experiments.results import Results, as_table
-from plantednet.experiments.store import open_store, require_results_folder
+from plantednet.experiments.results import Results
+from plantednet.experiments.store import open_store, require_results_folder, stored_records
+from plantednet.experiments.table import tabulate
+from plantednet.support.cluster import connected
 from plantednet.support.files import PathLike, staged
 from plantednet.support.machine import resolve_threads
 from plantednet.support.seeds import resolve_seed
@@ -31,15 +34,17 @@ def run(
     *,
     out: PathLike | None = None,
     workers: int | None = None,
+    client: Any = None,
     retry: bool = False,
     force: bool = False,
 ) -> pl.DataFrame:
     """Run an experiment file, or a dict of the same shape, and return its table of results.
 
     With `out`, each row is stored as it finishes, the same call resumes, and the folder gets
-    results.csv and report.html. `retry` runs failed rows again. docs/experiments.md has the format.
+    results.csv and report.html. `retry` runs failed rows again. `client` is a Dask client or a
+    scheduler's address, to use in place of local `workers`. docs/experiments.md has the format.
     """
-    results = execute(experiment, out, workers=workers, retry=retry, force=force)
+    results = execute(experiment, out, workers=workers, client=client, retry=retry, force=force)
     if failed := len(results.failures):
         log.warning(f"{failed} of {len(results.table)} rows failed. See status and message.")
     return results.table
@@ -50,15 +55,19 @@ def execute(
     out: PathLike | None,
     *,
     workers: int | None = None,
+    client: Any = None,
     retry: bool = False,
     force: bool = False,
 ) -> Results:
+    if client is not None and workers is not None:
+        raise InputError("Give local workers or a scheduler, not both.")
     workers = resolve_threads(workers, "workers")
     if out is not None:
         require_results_folder(Path(out), force)
     specification, home, text = spec.load(experiment)
     plan = Plan.of(specification, home)
     with contextlib.ExitStack() as stack:
+        client = stack.enter_context(connected(client))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
         store = stack.enter_context(open_store(folder))
         seed = root_seed(plan, store.records)
@@ -75,8 +84,11 @@ def execute(
                 store.add(job.key, record)
                 advance()
 
-            run_locally(groups, workers, specification.timeout, finish)
-        table, parameters = _table(plan, seed, store.records)
+            if client is None:
+                run_locally(groups, workers, specification.timeout, finish)
+            else:
+                run_on_cluster(groups, client, specification.timeout, finish)
+        table, parameters = tabulate(plan, seed, store.records)
         libraries = {name: version(name) for name in ("igraph", "numpy", "scipy", "numba")}
         results = Results(
             table,
@@ -104,6 +116,21 @@ def execute(
             results.write(folder)
             write_report(results, folder)
     return results
+
+
+def describe_plan(experiment: PathLike, out: Path | None, retry: bool) -> str:
+    """Check an experiment, and say how large it is. Nothing is written."""
+    plan = Plan.of(*spec.load(experiment)[:2])
+    records = stored_records(out) if out else {}
+    jobs = [
+        job for group in pending(plan, root_seed(plan, records), records, retry) for job in group
+    ]
+    runs = sum(job.is_method for job in jobs)
+    return (
+        f"{len(plan.sources):,} settings × {plan.spec.replicates:,} replicates = "
+        f"{plan.network_count:,} networks; with {len(plan.methods)} methods, {plan.row_count:,} "
+        f"rows.\nTo compute: {runs:,} runs of a method and {len(jobs) - runs:,} measures."
+    )
 
 
 def root_seed(plan: Plan, records: Records) -> int:
@@ -148,42 +175,3 @@ def _progress(total: int) -> Iterator[Callable[[], None]]:
     with Progress(*columns, console=console, disable=total == 0, refresh_per_second=4) as bar:
         task = bar.add_task("Running", total=total)
         yield lambda: bar.advance(task)
-
-
-def _table(plan: Plan, seed: int, records: Records) -> tuple[pl.DataFrame, list[str]]:
-    """One row for each network and method, and the names of the parameters' columns."""
-    measures, rows = plan.spec.measures, []
-    parameters: dict[str, None] = {}
-    for setting, instance in plan.instances(seed):
-        # A measure keeps its name, so a parameter of the same name makes way.
-        shared = {
-            f"{k}_requested" if k in measures else k: v for k, v in instance.source.columns.items()
-        }
-        parameters |= dict.fromkeys(shared)
-        shared |= {"setting": setting, "replicate": instance.replicate, "seed": instance.seed}
-        jobs, problems = plan.jobs(instance), []
-        for job in (job for job in jobs if not job.is_method):
-            record = records[job.key]
-            shared[job.name] = record.get("value")
-            if record.get("standard_error") is not None:
-                shared[f"{job.name}_se"] = record["standard_error"]
-            if record.get("message"):
-                problems.append(f"{job.name}: {record['message']}")
-            if record["status"] != "ok":
-                shared["measure_status"] = record["status"]
-        if problems:
-            shared["measure_message"] = "; ".join(problems)
-        blank = dict.fromkeys(["method", "seconds", "message"]) | {"status": "ok"}
-        answers = [{"method": job.name, **records[job.key]} for job in jobs if job.is_method]
-        scored = (
-            dict.fromkeys(plan.scores) | {"method_seed": instance.method_seed} if answers else {}
-        )
-        rows += [shared | blank | scored | answer for answer in answers or [{}]]
-    order = [
-        *sorted(parameters, key=lambda name: name not in ("model", "file")),
-        *("setting", "replicate", "seed", "method", "method_seed", "status", "seconds"),
-        *("groups", "planted_groups", *plan.scores, "coverage", "truth_coverage", "ignored"),
-        *(column for name in measures for column in (name, f"{name}_se")),
-        *("message", "measure_status", "measure_message"),
-    ]
-    return as_table(rows, order), list(parameters)

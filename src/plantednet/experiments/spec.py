@@ -51,6 +51,8 @@ class FileBlock(Section):
 
 class Spec(Section):
     title: str | None = None
+    task: Literal["communities", "links"] = "communities"
+    hide: Annotated[Real, Field(gt=0, lt=1)] = 0.1
     seed: Annotated[Whole, Field(ge=0, lt=2**63)] | None = None
     replicates: Annotated[Whole, Field(ge=1)] = 1
     methods: list[str] | None = None

@@ -147,7 +147,8 @@ class CheckFile:
     def __call__(self, context: Context) -> Record:
         network = self.source.network(0)
         labelled = network.membership_rows() is not None
-        return {"labelled": labelled, "notes": network.provenance.get("notes", [])}
+        facts = {"n": network.n, "labelled": labelled, "placed": network.angles is not None}
+        return {**facts, "notes": network.provenance.get("notes", [])}
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import IO, Any
 import polars as pl
 
 from plantednet.errors import InputError
+from plantednet.support.arrays import Array
 from plantednet.support.machine import memory_bytes
 
 _QUOTED = r'"(?:[^"]|"")*"'
@@ -93,6 +94,15 @@ class Rows:
     def column(self, index: int) -> pl.Series:
         return self.frame["fields"].list.get(index, null_on_oob=True)
 
+    def numbers(self, width: int, expected: str) -> Array:
+        """The rows as a matrix, less a header if there is one."""
+        if len(self.frame) > 1 and not any(map(is_number, self.head(1)[0])):
+            self.skip(1, "a header")
+        values = self.frame["fields"].cast(pl.List(pl.Float64), strict=False)
+        bad = (values.list.len() != width) | (values.list.drop_nulls().list.len() != width)
+        self.refuse(bad, f"is not {expected}.")
+        return values.list.to_array(width).to_numpy().reshape(-1, width)
+
     def refuse(self, mask: pl.Series, problem: str) -> None:
         """Fail at the first row of the mask, if there is one."""
         if mask.any():
@@ -158,16 +168,11 @@ def _split(lines: pl.Series, separator: str, quoted: bool) -> pl.Series:
     return lines.str.replace_all("\t", " ", literal=True).str.split(" ")
 
 
-def read_numbers(path: Path) -> list[float]:
-    """One row or one column of numbers, with or without a header."""
+def read_numbers(path: Path) -> Array:
+    """One row or one column of numbers."""
     rows = read_rows(read_text(path))
-    if len(rows.frame) > 1 and not any(map(is_number, rows.head(1)[0])):
-        rows.skip(1, "a header")
-    fields = rows.frame["fields"]
-    rows.refuse((fields.list.len() > 1) & (len(fields) > 1), "has several values. Give one a line.")
-    values = fields.cast(pl.List(pl.Float64), strict=False)
-    rows.refuse(values.list.drop_nulls().list.len() < values.list.len(), "is not a number.")
-    return values.explode().to_list()
+    width = len(rows.head(1)[0]) if len(rows.frame) == 1 else 1
+    return rows.numbers(width, "one number").ravel()
 
 
 def is_number(text: str) -> bool:

@@ -5,8 +5,8 @@ import numpy as np
 from plantednet.measures.subject import Subject, UndefinedError
 from plantednet.support.adjacency import Adjacency, adjacency
 from plantednet.support.arrays import Array
-from plantednet.support.jit import kernel
-from plantednet.support.lanes import popcount
+from plantednet.support.jit import kernel, step
+from plantednet.support.lanes import popcount, prefetch
 from plantednet.support.machine import spans, thread_map
 
 
@@ -25,13 +25,24 @@ def uphill(subject: Subject) -> Adjacency:
     return adjacency(arcs, subject.n, both_ways=False)
 
 
+@step
+def _fetch_ahead(graph: Adjacency, u: int) -> None:
+    """The lists of the next nodes' neighbours are all over memory, so ask for them early."""
+    starts, neighbours = graph
+    if u + 4 < len(starts):
+        for v in neighbours[starts[u + 3] : starts[u + 4]]:
+            prefetch(starts, v)
+        for v in neighbours[starts[u + 1] : starts[u + 2]]:
+            prefetch(neighbours, starts[v])
+            prefetch(neighbours, starts[v + 1] - 1)
+
+
 @kernel
-def _count_triangles(
-    graph: Adjacency, first: int, stride: int, marks: Array, counts: Array
-) -> None:
+def _count_triangles(graph: Adjacency, first: int, stop: int, marks: Array, counts: Array) -> None:
     """`marks` is 1 + the triangles found so far at each upper neighbour of the current node."""
     starts, neighbours = graph
-    for u in range(first, len(counts), stride):
+    for u in range(first, stop):
+        _fetch_ahead(graph, u)
         row = neighbours[starts[u] : starts[u + 1]]
         for v in row:
             marks[v] = 1
@@ -55,7 +66,9 @@ def _triangles(subject: Subject) -> Array:
 
     def count(part: int) -> Array:
         counts = np.zeros(subject.n, np.int64)
-        _count_triangles(graph, part, parts, np.zeros(subject.n, np.int32), counts)
+        marks = np.zeros(subject.n, np.int32)
+        for first, stop in spans(subject.n, 2**13)[part::parts]:
+            _count_triangles(graph, first, stop, marks, counts)
         return counts
 
     return np.sum(thread_map(count, range(parts), parts), axis=0)  # type: ignore[no-any-return]
@@ -111,6 +124,7 @@ def _count_local_communities(
     """
     starts, neighbours = graph
     for u in range(span[0], span[1]):
+        _fetch_ahead(graph, u)
         first, size = starts[u], starts[u + 1] - starts[u]
         words = (size + 63) >> 6
         for a in range(size):

@@ -1,0 +1,63 @@
+"""Running jobs on Dask. Each of its threads hands them to a sandbox, as a local run does.
+
+Dask alone could neither time a task out nor survive one that crashes.
+"""
+
+import contextlib
+import itertools
+import secrets
+from collections import defaultdict
+from typing import Any
+
+import cloudpickle
+
+from plantednet import __version__
+from plantednet.errors import InputError
+from plantednet.experiments.local import Finish
+from plantednet.experiments.plan import Job
+from plantednet.experiments.sandbox import Sandbox
+from plantednet.support.cluster import cluster_map
+
+# On a Dask worker, by run.
+_idle: dict[str, list[Sandbox]] = defaultdict(list)
+_busy: dict[str, set[Sandbox]] = defaultdict(set)
+
+
+def _run_job(run: str, version: str, task: bytes, timeout: float | None) -> dict[str, Any]:
+    if version != __version__:
+        raise InputError(f"A worker has plantednet {__version__}. Install {version} there.")
+    try:
+        sandbox = _idle[run].pop()
+    except IndexError:
+        sandbox = Sandbox()
+    _busy[run].add(sandbox)
+    try:
+        record = sandbox.run(cloudpickle.loads(task), timeout)
+    except BaseException:
+        sandbox.close()
+        raise
+    finally:
+        _busy[run].discard(sandbox)
+    _idle[run].append(sandbox)
+    return record
+
+
+def _end_run(run: str) -> None:
+    for sandbox in list(_busy.pop(run, ())):
+        sandbox.stop()
+    for sandbox in _idle.pop(run, ()):
+        sandbox.close()
+
+
+def run_on_cluster(
+    groups: list[list[Job]], client: Any, timeout: float | None, finish: Finish
+) -> None:
+    run = secrets.token_hex(8)
+    jobs = itertools.chain.from_iterable(groups)
+    calls = ((job, (run, __version__, cloudpickle.dumps(job.task), timeout)) for job in jobs)
+    try:
+        for job, record in cluster_map(client, _run_job, calls):
+            finish(job, record)
+    finally:
+        with contextlib.suppress(OSError):
+            client.run(_end_run, run, on_error="ignore")
