@@ -71,6 +71,45 @@ def report(
     say(f"Wrote {folder / 'report.html'}.")
 
 
+def reproduce(
+    paper: Annotated[str, Argument(metavar="PAPER", help="npso or orman-labatut.")],
+    out: Annotated[Path, Option(help="The folder for the results.")],
+    quick: Annotated[bool, Option("--quick", help="A first look, in under 3 minutes.")] = False,
+    full: Annotated[bool, Option("--full", help="The paper's counts. It takes hours.")] = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    retry: Retry = False,
+    force: Force = False,
+) -> None:
+    """Redo a paper's figures, and check its claims. The same command resumes.
+
+    \b
+    Example:
+      plantednet reproduce npso --out npso --quick
+    """
+    from plantednet import reproduce as papers
+
+    if quick and full:
+        raise InputError("Give --quick or --full, not both.")
+    scale = "quick" if quick else "full" if full else "default"
+    claims = papers.reproduce(
+        paper, out, scale, workers=workers, client=scheduler, retry=retry, force=force
+    )
+    print_table(
+        [
+            {
+                "where": c.where,
+                "claim": c.text,
+                "paper": c.paper,
+                "ours": c.as_row()["ours"],
+                "verdict": c.verdict,
+            }
+            for c in claims
+        ]
+    )
+    say(f"{papers.tally(claims)} Wrote {out / 'report.html'}.")
+
+
 def _print_ranking(results: "Results") -> None:
     from plantednet.experiments.ranking import ranking_table
 
@@ -91,4 +130,4 @@ def _summarise(results: "Results", out: Path) -> None:
         raise Exit(1)
 
 
-COMMANDS: list[Callable[..., None]] = [run, report]
+COMMANDS: list[Callable[..., None]] = [run, report, reproduce]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from plantednet import __version__
-from plantednet.errors import InputError, log, look_up, unknown
+from plantednet.errors import InputError, log, unknown
 from plantednet.evaluation import detection, prediction
 from plantednet.evaluation.link_scores import LINK_SCORES
 from plantednet.evaluation.scores import SCORES
@@ -22,6 +22,7 @@ from plantednet.measures import MEASURES
 from plantednet.models import MODELS
 from plantednet.support.seeds import derive_seed, digest
 
+GENERATION = "generation_seconds"
 MAX_ROWS = 10**6
 MAX_SETTINGS = 10**5
 
@@ -67,7 +68,8 @@ class Plan:
             if name not in (known := [*LINK_SCORES] if links else [*SCORES]):
                 raise unknown("score", name, known)
         for name in [*spec.measures, *(spec.repeats if isinstance(spec.repeats, dict) else ())]:
-            look_up("measure", name, MEASURES)
+            if name not in (known := [*MEASURES, GENERATION]):
+                raise unknown("measure", name, known)
         plan._add_methods(folder)
         plan._add_sources(folder)
         with contextlib.closing(Sandbox()) as sandbox:
@@ -164,13 +166,19 @@ class Plan:
 
     def jobs(self, instance: Instance) -> list[Job]:
         jobs = []
+        task: Task
         for name in dict.fromkeys(self.spec.measures):
             given = self.spec.repeats
             repeats = given.get(name) if isinstance(given, dict) else given
             key = digest(instance.key, "measure", name, repeats, __version__)
-            jobs.append(Job(key, name, tasks.Measure(instance, name, repeats), is_method=False))
+            task = (
+                tasks.TimeGeneration(instance)
+                if name == GENERATION
+                else tasks.Measure(instance, name, repeats)
+            )
+            jobs.append(Job(key, name, task, is_method=False))
         for name, method in self.methods.items():
-            task: Task = tasks.Detect(instance, method, self.scores)
+            task = tasks.Detect(instance, method, self.scores)
             if self.links:
                 task = Predict(instance, method, self.scores, self.spec.hide)
             key = digest(

@@ -58,6 +58,7 @@ def execute(
     client: Any = None,
     retry: bool = False,
     force: bool = False,
+    report: bool = True,
 ) -> Results:
     if client is not None and workers is not None:
         raise InputError("Give local workers or a scheduler, not both.")
@@ -74,7 +75,7 @@ def execute(
         if store.records.get("seed") != {"value": seed}:
             store.add("seed", {"value": seed})
         groups = pending(plan, seed, store.records, retry)
-        if out is not None:
+        if out is not None and report:
             groups += _picture_jobs(plan, seed, store.records, folder)
         with _progress(sum(map(len, groups))) as advance:
 
@@ -111,9 +112,10 @@ def execute(
             versions={"plantednet": __version__, **libraries},
         )
         if out is not None:
+            results.write(folder)
+        if out is not None and report:
             from plantednet.report.page import write_report
 
-            results.write(folder)
             write_report(results, folder)
     return results
 

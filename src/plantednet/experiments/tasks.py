@@ -130,6 +130,17 @@ class Measure:
 
 
 @dataclass(frozen=True)
+class TimeGeneration:
+    instance: Instance
+
+    def __call__(self, context: Context) -> Record:
+        generate = functools.partial(self.instance.source.network, self.instance.seed)
+        seconds = timed(generate, context)[1]
+        # A short time may be mostly that of imports, which a second call is spared.
+        return {"value": min(seconds, timed(generate, context)[1]) if seconds < 0.5 else seconds}
+
+
+@dataclass(frozen=True)
 class Picture:
     instance: Instance
 

@@ -17,7 +17,7 @@ from plantednet.support.seeds import resolve_seed
 class Measure:
     module: str
     """Where the function of the measure's name is. It loads on first use."""
-    cheap: bool = True
+    by_default: bool = True
     needs_labels: bool = False
     cost: str | None = None
     """A function there that estimates the seconds on one thread."""
@@ -32,12 +32,15 @@ MEASURES = {
     "lcp_correlation": Measure("local", cost="lcp_seconds"),
     "path_length": Measure("paths"),
     "powerlaw_exponent": Measure("power_law"),
-    "powerlaw_p": Measure("power_law", cheap=False, cost="powerlaw_seconds"),
-    "modularity": Measure("modules", cheap=False, cost="modularity_seconds"),
-    "structural_consistency": Measure("perturbation", cheap=False, cost="consistency_seconds"),
-    "omega": Measure("against_nulls", cheap=False, cost="small_world_seconds"),
-    "sigma": Measure("against_nulls", cheap=False, cost="small_world_seconds"),
-    "rich_club_p": Measure("against_nulls", cheap=False, cost="rich_club_seconds"),
+    "powerlaw_p": Measure("power_law", by_default=False, cost="powerlaw_seconds"),
+    "modularity": Measure("modules", by_default=False, cost="modularity_seconds"),
+    "structural_consistency": Measure("perturbation", by_default=False, cost="consistency_seconds"),
+    "omega": Measure("against_nulls", by_default=False, cost="small_world_seconds"),
+    "sigma": Measure("against_nulls", by_default=False, cost="small_world_seconds"),
+    "rich_club_p": Measure("against_nulls", by_default=False, cost="rich_club_seconds"),
+    "one_way_correlation": Measure("local", by_default=False),
+    "largest_degree": Measure("local", by_default=False),
+    "mixing_limit": Measure("planted", by_default=False),
 }
 MAX_SECONDS = 1800
 _CHEAP_SECONDS = 20
@@ -55,7 +58,7 @@ def _cheap_names(subject: "Subject") -> list[str]:
     network, names = subject.network, []
     labelled = network.labels is not None or network.memberships is not None
     for name, entry in MEASURES.items():
-        if entry.cheap and (labelled or not entry.needs_labels):
+        if entry.by_default and (labelled or not entry.needs_labels):
             if _seconds(entry, subject) <= _CHEAP_SECONDS:
                 names.append(name)
             else:

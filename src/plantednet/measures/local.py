@@ -109,6 +109,19 @@ def assortativity(subject: Subject) -> float:
     return float(2 * _sum_of_products(subject.edges, centred) / spread)
 
 
+def one_way_correlation(subject: Subject) -> float:
+    """Of the degree at an edge's lower-numbered end with that at the other. It depends on ids."""
+    subject.require_edges()
+    ends = subject.degrees[np.sort(subject.edges, axis=1)].T
+    if not np.ptp(ends, axis=1).all():
+        raise UndefinedError("the degree at one end is constant")
+    return float(np.corrcoef(ends)[0, 1])
+
+
+def largest_degree(subject: Subject) -> float:
+    return float(subject.degrees.max(initial=0))
+
+
 @kernel
 def _count_local_communities(
     graph: Adjacency,

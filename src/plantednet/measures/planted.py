@@ -37,3 +37,11 @@ def planted_modularity(subject: Subject) -> float:
     _, ends = subject.once(_labelled_edges)
     shares = np.bincount(ends.ravel()) / ends.size
     return float(np.mean(ends[:, 0] == ends[:, 1]) - np.sum(shares**2))
+
+
+def mixing_limit(subject: Subject) -> float:
+    """(n − largest community)/n, the mixing above which communities are not well defined."""
+    rows = subject.network.membership_rows()
+    if rows is None or len(rows) == 0:
+        raise UndefinedError("the network has no labels")
+    return float(1 - np.bincount(group_codes(rows[:, 1])).max() / subject.n)

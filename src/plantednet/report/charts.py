@@ -51,7 +51,7 @@ def log_scale(axis: Any) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def draw_curves(axes: Axes, parts: Parts, axis: str, column: str) -> None:
+def draw_curves(axes: Axes, parts: Parts, axis: str, column: str, is_score: bool) -> None:
     levels = _levels(parts, axis)
     numeric = not isinstance(levels[0], str | bool)
     x = np.array(levels if numeric else range(len(levels)), float)
@@ -72,6 +72,10 @@ def draw_curves(axes: Axes, parts: Parts, axis: str, column: str) -> None:
     if len(levels) <= 7 or not numeric:
         slant: dict[str, Any] = {} if numeric else {"rotation": 20, "ha": "right"}
         axes.set_xticks(x, [short(level, 22) for level in levels], **slant)
+    if is_score:  # A wide band must not squeeze the curves into a corner.
+        low, high = axes.get_ylim()
+        least = min(np.min(line.get_ydata()) for line in axes.lines)
+        axes.set_ylim(max(low, min(0, least) - 0.03), min(high, 1.03))
     axes.set(xlabel=short(axis), ylabel=column)
     axes.grid(alpha=0.25, linewidth=0.5)
 
@@ -84,13 +88,16 @@ def add_legend(figure: Figure, names: list[str]) -> None:
 
 
 def curves(parts: Parts, axes_names: list[str], columns: list[str]) -> Figure:
-    """A panel for each column along each axis, averaged over the other axes."""
+    """A panel for each column along each axis, averaged over the other axes.
+
+    The networks' own measures come as one part without a name.
+    """
     pairs = [(axis, column) for column in columns for axis in axes_names]
     size = (5.5, 3.6) if len(pairs) == 1 else (3.6, 2.9)
     across = 2 if len(axes_names) in (2, 4) else 3
     figure, boxes = panels(len(pairs), size, across, 1.8 * (len(parts) > 1))
     for box, (axis, column) in zip(boxes, pairs, strict=True):
-        draw_curves(box, parts, axis, column)
+        draw_curves(box, parts, axis, column, is_score="" not in parts)
     if len(parts) > 1:
         add_legend(figure, list(parts))
     return figure
