@@ -58,8 +58,8 @@ def report(
       plantednet report results --rank-by nmi
     """
     from plantednet.experiments.results import Results
-    from plantednet.experiments.store import exclusive
     from plantednet.report.page import write_report
+    from plantednet.support.files import exclusive
 
     results = Results.read(folder)
     if rank_by is not None and rank_by not in results.scores:

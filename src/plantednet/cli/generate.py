@@ -7,7 +7,8 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from plantednet.cli.common import Force, Format, OutFolder, parse_value, say
+from plantednet.cli.common import Force, Format, OutFolder, Scheduler, parse_value, say
+from plantednet.errors import InputError
 from plantednet.models import MODELS, get_model
 
 _HELP = """Generate a network, and write it as a folder.
@@ -16,6 +17,7 @@ _HELP = """Generate a network, and write it as a folder.
 Example:
   plantednet generate npso --n 1000 --m 10 --communities 8 --temperature 0.3 --seed 1 --out net
 """
+_SHARDS = "Stream Parquet shards of this many edges. A large --format parquet does so anyway."
 
 
 def build_app(arguments: list[str]) -> typer.Typer:
@@ -64,22 +66,50 @@ def _value(parameter: inspect.Parameter, text: str | bool) -> Any:
     return value if isinstance(value, list) else [value]
 
 
+def _is_for_shards(name: str, options: dict[str, Any], format: str | None, out: Path) -> bool:
+    if format != "parquet" or out.suffix == ".parquet" or MODELS[name][0] != "hyperbolic":
+        return False
+    from plantednet.models.hyperbolic.streaming import SHARD_EDGES, can_stream
+
+    recipe = get_model(name).plan(options)
+    return can_stream(recipe) and recipe.parameters["n"] * recipe.parameters["m"] > 2 * SHARD_EDGES
+
+
 def _command(name: str) -> Callable[..., None]:
     model = get_model(name)
     parameters = model.signature.parameters
 
     def command(
-        *, out: OutFolder, format: Format = None, force: Force = False, **given: Any
+        *,
+        out: OutFolder,
+        format: Format = None,
+        force: Force = False,
+        shard_edges: Annotated[int | None, typer.Option(help=_SHARDS)] = None,
+        scheduler: Scheduler = None,
+        **given: Any,
     ) -> None:
         from plantednet.formats import check_target
 
         options = {k: _value(parameters[k], text) for k, text in given.items() if text is not None}
-        check_target(out, format, force)
-        network = model.generate(options)
-        network.write(out, format=format, force=force)
-        seed = network.provenance["seed"]
-        say(f"Wrote {out}: {network.n:,} nodes, {len(network.edges):,} edges, seed {seed}.")
+        if scheduler or shard_edges is not None or _is_for_shards(name, options, format, out):
+            from plantednet.models.hyperbolic.streaming import SHARD_EDGES, write_shards
+
+            if format not in (None, "parquet"):
+                raise InputError(f"Shards are Parquet, so --format {format} cannot apply.")
+            size = SHARD_EDGES if shard_edges is None else shard_edges
+            record = write_shards(
+                name, out=out, shard_edges=size, client=scheduler, force=force, **options
+            )
+        else:
+            check_target(out, format, force)
+            network = model.generate(options)
+            network.write(out, format=format, force=force)
+            record = network.provenance
+        sizes = f"{record['parameters']['n']:,} nodes, {record['achieved']['edges']:,} edges"
+        say(f"Wrote {out}: {sizes}, seed {record['seed']}.")
 
     own = list(inspect.signature(command).parameters.values())[:-1]
+    if MODELS[name][0] != "hyperbolic":
+        own = own[:-2]  # Only those stream.
     command.__dict__["__signature__"] = inspect.Signature([*map(_flag, parameters.values()), *own])
     return command

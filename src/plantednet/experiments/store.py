@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from plantednet.errors import InputError
+from plantednet.support.files import exclusive
 
 FORMAT_VERSION = 1
 ROWS = "rows.jsonl"
@@ -56,23 +55,6 @@ def require_results_folder(folder: Path, force: bool) -> None:
             f"{folder} already exists and holds no results. Choose another folder, or write into "
             "it with --force (force=True in Python)."
         )
-
-
-@contextlib.contextmanager
-def exclusive(folder: Path) -> Iterator[None]:
-    """The system lifts the lock when its process ends, however it ends."""
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock", timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(
-            f"Another run is using {folder}. Wait for it, or choose another."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 @contextlib.contextmanager

@@ -72,6 +72,8 @@ def read(
     options = ReadOptions(attribute, directed, header)
     if (source / lfr_files.EDGES).is_file() and not (source / folder.RECORD).exists():
         source /= lfr_files.EDGES
+    if (source.parent / folder.INCOMPLETE).exists():
+        source = source.parent  # Some shards are not the network, so fail as the folder does.
     with blaming(source):
         if source.is_dir() or source.name == folder.RECORD:
             network = folder.read_folder(source, options, FORMATS)

@@ -20,6 +20,8 @@ from plantednet.support.machine import spans
 
 FORMAT_VERSION = 1
 RECORD = "network.json"
+INCOMPLETE = "incomplete.json"
+CHECKSUMS = 2**48
 _NODES = "nodes.tsv"
 NODES_PARQUET = "nodes.parquet"
 _LAYOUT = ("format_version", "format", "n", "edges", "directed", "weighted", "columns", "checksum")
@@ -35,11 +37,13 @@ def checksum(edges: Array, n: int) -> int:
             mixed *= np.uint64(0x9E3779B97F4A7C15)
             mixed ^= mixed >> np.uint64(29)
         total += int(mixed.sum())
-    return total % 2**48
+    return total % CHECKSUMS
 
 
 def read_record(path: Path) -> dict[str, Any]:
     file = path / RECORD if path.is_dir() else path
+    if file.with_name(INCOMPLETE).exists():
+        raise InputError("the folder is incomplete. Run the same generate command to finish it.")
     try:
         record = json.loads(file.read_text("utf-8-sig"))
         version = int(record["format_version"])
@@ -56,6 +60,8 @@ def require_only_ours(folder: Path, formats: dict[str, Format]) -> None:
     """Even --force deletes nothing but a network's own files."""
     ours = {
         RECORD,
+        INCOMPLETE,
+        ".lock",
         _NODES,
         NODES_PARQUET,
         lfr_files.COMMUNITIES,
@@ -63,7 +69,11 @@ def require_only_ours(folder: Path, formats: dict[str, Format]) -> None:
     }
     if folder.is_file():
         raise InputError(f"{folder} already exists as a file. Choose another name for the folder.")
-    if folder.is_dir() and (other := sorted({p.name for p in folder.iterdir()} - ours)):
+    if folder.is_dir() and (
+        other := sorted(
+            {p.name for p in folder.iterdir() if not p.name.startswith(".partial-")} - ours
+        )
+    ):
         raise InputError(
             f"{folder} already exists and holds {other[0]}, which is no part of a network. "
             "Choose another folder."

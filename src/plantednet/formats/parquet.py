@@ -16,7 +16,7 @@ def load(path: Path) -> pl.DataFrame:
     """One file, or a folder of parts."""
     try:
         table = pl.scan_parquet(
-            sorted(path.glob("*.parquet")) if path.is_dir() else path, glob=False
+            sorted(path.glob("[!.]*.parquet")) if path.is_dir() else path, glob=False
         )
         rows = table.select(pl.len()).collect().item()
         require_memory(60.0 * rows, f"A table of {rows:,} rows", "Work on it in parts with Polars.")

@@ -85,6 +85,9 @@ class Recipe:
     memory: float
     """Peak bytes."""
     has_communities: bool = True
+    overlapping: bool = False
+    remedy: str = ""
+    """What else to do if the memory is too small."""
     parameters: dict[str, Any] = field(default_factory=dict)
     """All parameters that are in effect, as plain data."""
 
@@ -123,7 +126,7 @@ class Model(Generic[P]):
 
     def require_room(self, recipe: Recipe) -> None:
         what = f"{self.name} with n={recipe.parameters.get('n')}"
-        require_memory(recipe.memory, what, "Ask for fewer nodes or links.")
+        require_memory(recipe.memory, what, f"Ask for fewer nodes or links{recipe.remedy}.")
 
     def provenance(self, recipe: Recipe, seed: int) -> dict[str, Any]:
         python = ".".join(map(str, sys.version_info[:3]))

@@ -10,10 +10,10 @@ from typing import Any
 from plantednet.errors import InputError, log, look_up
 from plantednet.experiments.results import Results
 from plantednet.experiments.runner import execute
-from plantednet.experiments.store import exclusive
 from plantednet.report.page import Gallery, Section, write_page
 from plantednet.reproduce import npso, orman_labatut
 from plantednet.reproduce.claims import METHOD, Claim
+from plantednet.support.files import exclusive
 
 
 @dataclass(frozen=True)

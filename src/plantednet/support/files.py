@@ -50,3 +50,22 @@ def _swap_folder(new: Path, target: Path) -> None:
         old.rename(target)
         raise
     shutil.rmtree(old)
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """The system lifts the lock when its process ends, however it ends."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"Another run is using {folder}. Wait for it, or choose another."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

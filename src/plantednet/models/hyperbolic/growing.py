@@ -52,7 +52,10 @@ def growing_recipe(growth: Growth, sampler: object, place: Place, **resolved: An
     m = int(growth.m) if growth.m == int(growth.m) else growth.m
     memory = 8.0 * growth.edge_count + 40.0 * growth.n
     return Recipe(
-        Grower(growth, place, implementation), {**resolved, "sampler": name, "m": m}, memory
+        Grower(growth, place, implementation),
+        {**resolved, "sampler": name, "m": m},
+        memory,
+        remedy=", or stream it with --format parquet",
     )
 
 

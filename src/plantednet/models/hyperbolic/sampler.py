@@ -46,30 +46,37 @@ class Sampler:
         bands = _sort_into_bands(angles, growth.beta, threads)
         return cls(growth, law, bands, _margins(law, bands), new_state(stream(seed, "links")))
 
-    def spans(self, edges_each: int) -> list[Span]:
-        """Ranges of whole tiles that cover all positions, with about so many links in each."""
-        size = max(1, edges_each // (self.law.slots * WIDTH)) * WIDTH
-        starts = self.bands.starts.tolist()
-        cuts = [0]
-        for start, stop in itertools.pairwise(starts):
-            if stop - cuts[-1] > size:
-                cuts.extend(range(start or size, stop, size))
-        return list(zip(cuts, [*cuts[1:], starts[-1]], strict=True))
-
     def all_edges(self, threads: int) -> Array:
         edges = np.empty((self.growth.edge_count, 2), np.int32)
         clique = self.growth.clique_edges()
         edges[: len(clique)] = clique
         # Large m makes a link dearer, so a call then takes fewer, and Ctrl-C still gets through.
-        spans = self.spans(_EDGES_PER_CALL // (1 + self.law.slots // 500))
+        spans = tile_spans(self.growth, _EDGES_PER_CALL // (1 + self.law.slots // 500))
         thread_map(lambda span: self._link(span, edges, by_birth=True), spans, threads)
         return edges
+
+    def some_edges(self, span: Span) -> Array:
+        """The links that the nodes at these positions make. The first span has the clique's too."""
+        clique = self.growth.clique_edges() if span[0] == 0 else np.empty((0, 2), np.int32)
+        edges = np.empty((len(clique) + (span[1] - span[0]) * self.law.slots, 2), np.int32)
+        edges[: len(clique)] = clique
+        return edges[: len(clique) + self._link(span, edges[len(clique) :], by_birth=False)]
 
     def _link(self, span: Span, edges: Array, *, by_birth: bool) -> int:
         tile, cells, spare = _workspace(self.law.slots)
         return kernels.link_tiles(
             self.law, self.bands, self.margins, self.key, span, by_birth, edges, tile, cells, spare
         )
+
+
+def tile_spans(growth: Growth, edges_each: int) -> list[Span]:
+    """Ranges of whole tiles that cover all positions, with about so many links in each."""
+    size = max(1, edges_each // ((growth.clique - 1) * WIDTH)) * WIDTH
+    cuts = [0]
+    for start, stop in itertools.pairwise(_band_starts(growth.n)):
+        if stop - cuts[-1] > size:
+            cuts.extend(range(start or size, stop, size))
+    return list(itertools.pairwise([*cuts, growth.n]))
 
 
 def _band_starts(n: int) -> list[int]:

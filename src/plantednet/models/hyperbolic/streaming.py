@@ -1,0 +1,254 @@
+"""Hyperbolic networks whose edges need not fit in memory. Only the nodes must."""
+
+import contextlib
+import json
+import shutil
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from plantednet.errors import InputError, log
+from plantednet.formats import FORMATS, folder
+from plantednet.formats.edge_list import edge_table
+from plantednet.models import get_model
+from plantednet.models.definition import Recipe
+from plantednet.models.hyperbolic.growing import Grower
+from plantednet.models.hyperbolic.sampler import Sampler, Span, tile_spans
+from plantednet.network import Network
+from plantednet.support.arrays import Array
+from plantednet.support.cluster import cluster_map, connected
+from plantednet.support.files import PathLike, exclusive, staged
+from plantednet.support.machine import require_memory, resolve_threads, spans, thread_map
+from plantednet.support.seeds import resolve_seed
+
+SHARD_EDGES = 2**23
+_BYTES_PER_NODE = 40.0
+_EDGES = FORMATS["parquet"].file_name
+
+
+def can_stream(recipe: Recipe) -> bool:
+    whole_network = recipe.overlapping
+    return (
+        isinstance(recipe.build, Grower) and not recipe.build.implementation and not whole_network
+    )
+
+
+def _checked(model: str, options: dict[str, Any], edges_each: int) -> tuple[Recipe, Grower]:
+    recipe = get_model(model).plan(options)
+    if not can_stream(recipe):
+        raise InputError(
+            "Only pso, npso and gpa stream: with the fast sampler, and without mixing or overlap."
+        )
+    if not (isinstance(edges_each, int) and 1000 <= edges_each <= 2**27):
+        raise InputError(f"A part of {edges_each!r} edges: give a number from 1000 to 2**27.")
+    assert isinstance(recipe.build, Grower)
+    n = recipe.build.growth.n
+    require_memory(_BYTES_PER_NODE * n, f"The coordinates of {n:,} nodes", "Ask for fewer nodes.")
+    return recipe, recipe.build
+
+
+@dataclass(frozen=True)
+class EdgeChunks:
+    """Iterate over it for (E, 2) arrays, which together are the model's network for the seed."""
+
+    provenance: dict[str, Any]
+    angles: Array
+    labels: Array | None
+    _sampler: Sampler
+    _spans: list[Span]
+    _threads: int
+
+    def __len__(self) -> int:
+        return len(self._spans)
+
+    def __iter__(self) -> Iterator[Array]:
+        for start, stop in spans(len(self), self._threads):
+            yield from thread_map(self._sampler.some_edges, self._spans[start:stop], self._threads)
+
+
+def edge_chunks(model: str, n: int, *, chunk_edges: int = 2**20, **options: Any) -> EdgeChunks:
+    """The edges of "pso", "npso" or "gpa" in parts. `options` are the model's own.
+
+    A part holds the links made by nodes that are close in age and angle.
+
+    >>> sum(len(chunk) for chunk in edge_chunks("npso", 5000, m=4, seed=1, chunk_edges=2000))
+    19990
+    """
+    recipe, grower = _checked(model, {"n": n, **options}, chunk_edges)
+    seed, threads = resolve_seed(options.get("seed")), resolve_threads(options.get("threads"))
+    fields = grower.place(seed, threads)
+    return EdgeChunks(
+        get_model(model).provenance(recipe, seed) | fields.get("provenance", {}),
+        fields["angles"],
+        fields.get("labels"),
+        Sampler.prepare(grower.growth, fields["angles"], seed, threads),
+        tile_spans(grower.growth, chunk_edges),
+        threads,
+    )
+
+
+@dataclass(frozen=True)
+class _Job:
+    model: str
+    options: dict[str, Any]
+    record: str
+    """The provenance as JSON, which identifies the network."""
+    out: Path
+    shard_edges: int
+
+
+# A process places and sorts the nodes once, for all the shards that it writes.
+_prepared: dict[str, EdgeChunks] = {}
+_preparing = threading.Lock()
+
+
+def _chunks(job: _Job) -> EdgeChunks:
+    with _preparing:
+        if job.record not in _prepared:
+            _prepared.clear()
+            _prepared[job.record] = edge_chunks(
+                job.model, chunk_edges=job.shard_edges, **job.options
+            )
+        return _prepared[job.record]
+
+
+def _forget() -> None:
+    _prepared.clear()
+
+
+def _shard_path(out: Path, part: str, index: int) -> Path:
+    return out / part / f"part-{index:06}.parquet"
+
+
+def _write_shard(job: _Job, part: str, index: int) -> None:
+    marker = job.out / folder.INCOMPLETE
+    if not marker.exists() or marker.read_text("utf-8") != job.record:
+        raise InputError(
+            f"A worker does not see this run in {job.out}. They must share the folder."
+        )
+    chunks = _chunks(job)
+    growth = chunks._sampler.growth
+    if part == _EDGES:
+        edges = chunks._sampler.some_edges(chunks._spans[index])
+        table, about = (
+            edge_table(Network(growth.n, edges)),
+            {"checksum": folder.checksum(edges, growth.n)},
+        )
+    else:
+        start, stop = spans(growth.n, job.shard_edges // 4)[index]
+        labels = None if chunks.labels is None else chunks.labels[start:stop]
+        radii = growth.radii(growth.n, start, stop)
+        nodes = Network(stop - start, np.empty((0, 2)), labels, chunks.angles[start:stop], radii)
+        table = folder.node_table(nodes).with_columns(pl.col("node") + start)
+        about = {} if index else chunks.provenance
+    with staged(_shard_path(job.out, part, index)) as scratch:
+        table.write_parquet(
+            scratch, compression="snappy", metadata={"plantednet": json.dumps(about)}
+        )
+
+
+def _about(path: Path) -> Any:
+    return json.loads(pl.read_parquet_metadata(path)["plantednet"])
+
+
+def _claim_folder(out: Path, record: str, force: bool) -> None:
+    """Keep the shards that the same request left, and clear any others only if forced."""
+    marker = out / folder.INCOMPLETE
+    resumes = marker.exists() and marker.read_text("utf-8") == record
+    others = [path for path in out.iterdir() if not path.name.startswith(".")]
+    if others and not resumes and not force:
+        raise InputError(
+            f"{out} already holds another network. Choose another name, or replace it with --force."
+        )
+    (out / folder.RECORD).unlink(missing_ok=True)
+    for path in [*out.rglob(".partial-*"), *([] if resumes else others)]:
+        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+    with staged(marker) as scratch:
+        scratch.write_text(record, "utf-8")
+
+
+def write_shards(
+    model: str,
+    n: int,
+    out: PathLike,
+    *,
+    shard_edges: int = SHARD_EDGES,
+    client: Any = None,
+    force: bool = False,
+    **options: Any,
+) -> dict[str, Any]:
+    """Write "pso", "npso" or "gpa" as a folder of Parquet shards, and return its provenance.
+
+    The same call resumes after an interruption. With `client`, a Dask client or a scheduler's
+    address, the workers write the shards, and must all see `out`.
+    """
+    target, options = Path(out).resolve(), {"n": n, **options}
+    (recipe, grower), threads = (
+        _checked(model, options, shard_edges),
+        resolve_threads(options.get("threads")),
+    )
+    growth, marker = grower.growth, target / folder.INCOMPLETE
+    folder.require_only_ours(target, FORMATS)
+    with connected(client) as cluster, exclusive(target):
+        if options.get("seed") is None and marker.exists():
+            options["seed"] = json.loads(marker.read_text("utf-8"))["seed"]
+        options["seed"] = resolve_seed(options.get("seed"))
+        request = get_model(model).provenance(recipe, options["seed"]) | {
+            "shard_edges": shard_edges
+        }
+        job = _Job(model, options, json.dumps(request), target, shard_edges)
+        counts = {
+            _EDGES: len(tile_spans(growth, shard_edges)),
+            folder.NODES_PARQUET: len(spans(growth.n, shard_edges // 4)),
+        }
+        _require_disk(target, 7.0 * growth.edge_count + 20.0 * growth.n)
+        _claim_folder(target, job.record, force)
+        shards = [(part, index) for part, count in counts.items() for index in range(count)]
+        missing = [shard for shard in shards if not _shard_path(target, *shard).exists()]
+        log.warning(
+            f"Writing {len(missing)} of {len(shards)} shards. If stopped, run it again to resume."
+        )
+        _write_all(job, missing, cluster, threads)
+        first_nodes = _shard_path(target, folder.NODES_PARQUET, 0)
+        provenance: dict[str, Any] = _about(first_nodes)
+        sizes = {"edges": growth.edge_count, "mean_degree": 2 * growth.edge_count / growth.n}
+        provenance["achieved"] = sizes | provenance.get("achieved", {})
+        checksum = (
+            sum(_about(_shard_path(target, _EDGES, i))["checksum"] for i in range(counts[_EDGES]))
+            % folder.CHECKSUMS
+        )
+        layout = {"n": growth.n, "edges": growth.edge_count, "directed": False, "weighted": False}
+        nodes = pl.read_parquet(first_nodes, n_rows=0, glob=False)
+        folder.write_record(
+            target, provenance, nodes, format="parquet", **layout, checksum=checksum
+        )
+        marker.unlink()
+    return provenance
+
+
+def _require_disk(out: Path, needed: float) -> None:
+    room = shutil.disk_usage(out).free + sum(path.stat().st_size for path in out.rglob("part-*"))
+    if needed > room:
+        raise InputError(
+            f"The shards need {needed / 1e9:,.1f} GB, and {out} has room for {room / 1e9:,.1f}."
+        )
+
+
+def _write_all(job: _Job, shards: list[tuple[str, int]], cluster: Any, threads: int) -> None:
+    try:
+        if cluster is None:
+            if shards:
+                _chunks(job)  # In this thread, where Ctrl-C can stop it.
+            thread_map(lambda shard: _write_shard(job, *shard), shards, threads)
+        else:
+            list(cluster_map(cluster, _write_shard, ((None, (job, *shard)) for shard in shards)))
+    finally:
+        _forget()
+        if cluster is not None:
+            with contextlib.suppress(OSError):
+                cluster.run(_forget, on_error="ignore")
