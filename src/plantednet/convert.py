@@ -157,7 +157,7 @@ def with_attributes(network: Network, columns: dict[str, Any], labels: str | Non
             values = [min(v) if isinstance(v, set | frozenset) else v for v in values]
         fields["labels"], fields["label_names"] = encode(values)
     if _COVER_ATTRIBUTE in columns and labels in (None, _COVER_ATTRIBUTE):
-        lists = [str(text or "").split() for text in columns[_COVER_ATTRIBUTE]]
+        lists = [("" if text is None else str(text)).split() for text in columns[_COVER_ATTRIBUTE]]
         nodes = np.repeat(np.arange(network.n), [len(items) for items in lists])
         flat = list(itertools.chain.from_iterable(lists))
         values = np.array(flat, np.int64 if all(map(str.isdecimal, flat)) else str)

@@ -1,12 +1,15 @@
 """Community labels as users give them, turned into integer arrays."""
 
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from plantednet.errors import InputError
 from plantednet.support.arrays import Array, distinct, key_pairs, pair_keys, run_starts
+
+if TYPE_CHECKING:
+    from plantednet.network import Network
 
 
 def _absent(value: object) -> bool:
@@ -73,3 +76,27 @@ def from_memberships(n: int, nodes: Array, values: Any) -> dict[str, Any]:
     full = np.ma.masked_array(np.full(n, -1), True)
     full[members] = labels
     return {"labels": full if len(members) < n else full.data, "label_names": names}
+
+
+def leaves_community(network: "Network") -> Array:
+    """For each edge, whether its ends have no community in common."""
+    if network.memberships is None:
+        ends = np.asarray(network.labels)[network.edges]
+        return np.asarray(ends[:, 0] != ends[:, 1])
+    from scipy import sparse
+
+    nodes, groups = network.memberships[:, 0], group_codes(network.memberships[:, 1])
+    shape = network.n, groups.max() + 1
+    member = sparse.csr_array((np.ones(len(nodes), bool), (nodes, groups)), shape)
+    shared = member[network.edges[:, 0]].multiply(member[network.edges[:, 1]])
+    return np.asarray(np.diff(shared.indptr) == 0)
+
+
+def outside_shares(ends: Array, outside: Array, weights: Array | None = None) -> Array:
+    """For each node in `ends`, which has a row for each edge: the share of its links that leave."""
+    each = None if weights is None else np.repeat(weights, ends.shape[1])
+    totals = np.bincount(ends.ravel(), each)
+    if weights is not None:
+        each = np.repeat(weights[outside], ends.shape[1])
+    leaving = np.bincount(ends[outside].ravel(), each, len(totals))
+    return np.asarray(leaving[totals > 0] / totals[totals > 0])

@@ -1,23 +1,26 @@
 """How well found communities agree with the truth."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from plantednet.errors import InputError, look_up
+from plantednet.errors import InputError, unknown
 from plantednet.evaluation import partitions
 from plantednet.evaluation.grouping import Joined, as_grouping, join
 from plantednet.evaluation.partitions import Table
 from plantednet.support.arrays import Array, run_starts
 
-SCORES: dict[str, Callable[[Table], float]] = {
+PARTITION_SCORES: dict[str, Callable[[Table], float]] = {
     "ami": partitions.ami,
     "nmi": partitions.nmi,
     "ari": partitions.ari,
     "rmi": partitions.rmi,
     "ecs": partitions.ecs,
 }
+COVER_SCORES = ("onmi", "omega_index", "onmi_lfk")  # functions in `covers`, which loads on use
+SCORES = (*PARTITION_SCORES, *COVER_SCORES)
 
 
 def score(truth: Any, found: Any, names: str | Iterable[str] | None = None) -> dict[str, float]:
@@ -25,7 +28,7 @@ def score(truth: Any, found: Any, names: str | Iterable[str] | None = None) -> d
 
     Each side is a label array, a node-to-label mapping, a list of node sets or a labelled network.
     Only nodes that the truth labels are scored. Those that `found` leaves out count as misplaced,
-    and the result then has their complement's share as "coverage". docs/measures.md has the rule.
+    and the result then also has its "coverage". docs/measures.md has the rule.
 
     >>> score([0, 0, 1, 1], [{2, 3}, {0, 1}], ["ami", "ari"])
     {'ami': 1.0, 'ari': 1.0}
@@ -33,18 +36,28 @@ def score(truth: Any, found: Any, names: str | Iterable[str] | None = None) -> d
     return score_joined(join(as_grouping(truth), as_grouping(found)), names)
 
 
+def refuse_cover(names: Iterable[str]) -> None:
+    for name in PARTITION_SCORES.keys() & set(names):
+        raise InputError(
+            f"{name} compares partitions, but a node is in several communities. "
+            "Use onmi or omega_index."
+        )
+
+
 def score_joined(sides: Joined, names: str | Iterable[str] | None) -> dict[str, float]:
-    names = list(SCORES) if names is None else [names] if isinstance(names, str) else list(names)
-    functions = {name: look_up("score", name, SCORES) for name in names}
     covered = int(run_starts(sides.found[:, 0]).sum())
-    if len(sides.truth) > sides.n or len(sides.found) > covered:
-        raise InputError(f"{names[0]} compares partitions, but a node is in several communities.")
-    tables = [Table.of(sides.truth[:, 1], labels) for labels in _completions(sides)]
+    overlapping = len(sides.truth) > sides.n or len(sides.found) > covered
+    if names is None:
+        names = COVER_SCORES[:2] if overlapping else PARTITION_SCORES
+    names = [names] if isinstance(names, str) else list(names)
+    for name in set(names) - set(SCORES):
+        raise unknown("score", name, SCORES)
+    if overlapping:
+        refuse_cover(names)
+    completions = [sides] if covered == sides.n else _completions(sides)
+    values = np.min([_scores(completed, names) for completed in completions], axis=0)
     coverage = covered / sides.n
-    result = {}
-    for name, function in functions.items():
-        value = min(1.0 if table.identical else function(table) for table in tables)
-        result[name] = min(value, value * coverage)
+    result = dict(zip(names, np.minimum(values, values * coverage).tolist(), strict=True))
     if coverage < 1:
         result["coverage"] = coverage
     if sides.truth_coverage < 1:
@@ -52,14 +65,25 @@ def score_joined(sides: Joined, names: str | Iterable[str] | None) -> dict[str, 
     return result
 
 
-def _completions(sides: Joined) -> list[Array]:
-    """The found labels, with the nodes that were left out misplaced in three ways."""
-    truth, (nodes, groups) = sides.truth[:, 1], sides.found.T
-    if len(nodes) == sides.n:
-        return [groups]
-    labels = np.full(sides.n, -1)
-    labels[nodes] = groups
-    missing = np.flatnonzero(labels < 0)
+def _scores(sides: Joined, names: list[str]) -> list[float]:
+    values = {}
+    if wanted := PARTITION_SCORES.keys() & names:
+        table = Table.of(sides.truth[:, 1], sides.found[:, 1])
+        values = {
+            name: 1.0 if table.identical else PARTITION_SCORES[name](table) for name in wanted
+        }
+    for name in set(COVER_SCORES) & set(names):
+        from plantednet.evaluation import covers
+
+        values[name] = getattr(covers, name)(sides)
+    return [values[name] for name in names]
+
+
+def _completions(sides: Joined) -> list[Joined]:
+    """The sides again, with the nodes that were left out misplaced in three ways."""
+    truth = sides.truth[run_starts(sides.truth[:, 0]), 1]
+    nodes, groups = sides.found.T
+    missing = np.flatnonzero(np.bincount(nodes, minlength=sides.n) == 0)
     missing = missing[np.argsort(truth[missing], kind="stable")]
     count, turn = int(groups.max(initial=-1)) + 1, np.arange(len(missing))
     placings = [count + turn]  # each alone
@@ -72,7 +96,9 @@ def _completions(sides: Joined) -> list[Array]:
         largest = np.argsort(-table.found_sizes, kind="stable")[[0, min(1, count - 1)]]
         placings.append((right + 1 + turn % max(1, count - 1)) % count)  # dealt to wrong groups
         placings.append(np.where(right == largest[0], largest[1], largest[0]))  # in one wrong group
-    completions = [labels.copy() for _ in placings]
-    for completion, placing in zip(completions, placings, strict=True):
-        completion[missing] = placing
-    return completions
+
+    def completed(placing: Array) -> Joined:
+        rows = np.concatenate([sides.found, np.column_stack([missing, placing])])
+        return replace(sides, found=rows[np.argsort(rows[:, 0], kind="stable")])
+
+    return list(map(completed, placings))

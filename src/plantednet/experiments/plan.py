@@ -10,7 +10,7 @@ from plantednet import __version__
 from plantednet.errors import InputError, log, unknown
 from plantednet.evaluation import detection, prediction
 from plantednet.evaluation.link_scores import LINK_SCORES
-from plantednet.evaluation.scores import SCORES
+from plantednet.evaluation.scores import COVER_SCORES, SCORES, refuse_cover
 from plantednet.experiments import tasks
 from plantednet.experiments.link_task import Predict
 from plantednet.experiments.methods import BuiltIn, Function, Method, resolve
@@ -47,8 +47,9 @@ class Job:
 @dataclass
 class Plan:
     spec: Spec
-    scores: list[str]
-    rank_by: str
+    scores: list[str] = field(default_factory=list)
+    rank_by: str = ""
+    overlapping: bool = False
     methods: dict[str, Method] = field(default_factory=dict)
     fingerprints: dict[str, str] = field(default_factory=dict)
     sources: list[Source] = field(default_factory=list)
@@ -57,16 +58,9 @@ class Plan:
 
     @classmethod
     def of(cls, spec: Spec, folder: Path) -> "Plan":
-        links = spec.task == "links"
-        if "hide" in spec.model_fields_set and not links:
+        plan = cls(spec)
+        if "hide" in spec.model_fields_set and not plan.links:
             raise InputError('hide belongs to link prediction. Add task = "links".')
-        usual = list(LINK_SCORES) if links else ["ami", "nmi"]
-        scores = spec.scores or usual
-        rank_by = spec.rank_by or (usual[0] if usual[0] in scores else scores[0])
-        plan = cls(spec, list(dict.fromkeys([*scores, rank_by])), rank_by)
-        for name in plan.scores:
-            if name not in (known := [*LINK_SCORES] if links else [*SCORES]):
-                raise unknown("score", name, known)
         for name in [*spec.measures, *(spec.repeats if isinstance(spec.repeats, dict) else ())]:
             if name not in (known := [*MEASURES, GENERATION]):
                 raise unknown("measure", name, known)
@@ -74,7 +68,25 @@ class Plan:
         plan._add_sources(folder)
         with contextlib.closing(Sandbox()) as sandbox:
             plan._try_inputs(sandbox)
+        plan._choose_scores()
         return plan
+
+    def _choose_scores(self) -> None:
+        usual = (
+            [*LINK_SCORES]
+            if self.links
+            else [*COVER_SCORES[:2]]
+            if self.overlapping
+            else ["ami", "nmi"]
+        )
+        scores = self.spec.scores or usual
+        self.rank_by = self.spec.rank_by or (usual[0] if usual[0] in scores else scores[0])
+        self.scores = list(dict.fromkeys([*scores, self.rank_by]))
+        for name in self.scores:
+            if name not in (known := [*LINK_SCORES] if self.links else [*SCORES]):
+                raise unknown("score", name, known)
+        if self.overlapping and self.methods:
+            refuse_cover(self.scores)
 
     @property
     def links(self) -> bool:
@@ -122,6 +134,7 @@ class Plan:
             members = []
             with _within(place):
                 for source in grid.sources(folder):
+                    self.overlapping |= source.overlapping
                     if source.model:
                         placed = MODELS[source.model][0] == "hyperbolic"
                         self._check_fit(
@@ -145,6 +158,7 @@ class Plan:
             record, name = sandbox.run(tasks.CheckFile(source)), source.columns["file"]
             if record["status"] != "ok":
                 raise InputError(record["message"])
+            self.overlapping |= record["overlapping"]
             self._check_fit(name, record["n"], record["labelled"], record["placed"])
             for note in record["notes"]:
                 log.warning(f"{name}: {note}")

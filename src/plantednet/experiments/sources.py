@@ -33,6 +33,7 @@ class Source:
     version: Any
     """Whatever else the networks depend on: the generator's version, or the files' contents."""
     has_communities: bool = True
+    overlapping: bool = False
 
     @cached_property
     def identity(self) -> str:
@@ -96,7 +97,7 @@ def _generated(setting: dict[str, Any], folder: Path) -> Source:
     recipe = model.plan(setting)
     model.require_room(recipe)
     columns = {"model": model.name, **recipe.parameters, **as_written}
-    return Source(columns, model.name, setting, version, recipe.has_communities)
+    return Source(columns, model.name, setting, version, recipe.has_communities, recipe.overlapping)
 
 
 def _stored(setting: dict[str, Any], folder: Path) -> Source:

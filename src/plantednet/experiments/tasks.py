@@ -159,7 +159,11 @@ class CheckFile:
         network = self.source.network(0)
         labelled = network.membership_rows() is not None
         facts = {"n": network.n, "labelled": labelled, "placed": network.angles is not None}
-        return {**facts, "notes": network.provenance.get("notes", [])}
+        return {
+            **facts,
+            "overlapping": network.memberships is not None,
+            "notes": network.provenance.get("notes", []),
+        }
 
 
 @dataclass(frozen=True)

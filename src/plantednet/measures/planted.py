@@ -1,40 +1,40 @@
 """Measures of the planted communities."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from plantednet.labelling import group_codes
+from plantednet.labelling import group_codes, leaves_community, outside_shares
 from plantednet.measures.subject import Subject, UndefinedError
-from plantednet.support.arrays import Array
+from plantednet.network import Network
 
 
-def _labelled_edges(subject: Subject) -> tuple[Array, Array]:
-    """The edges whose ends both have a label, and the ends' communities."""
-    if subject.network.labels is None:
+def _between_labelled(network: Network) -> Network:
+    """Without the edges at nodes that have no community."""
+    rows = network.membership_rows()
+    if rows is None:
         raise UndefinedError("the network has no labels")
-    groups = group_codes(subject.network.labels).astype(np.int32)
-    edges, ends = subject.edges, groups[subject.edges]
-    if groups.min(initial=0) < 0:
-        known = (ends >= 0).all(axis=1)
-        edges, ends = edges[known], ends[known]
+    known = np.bincount(rows[:, 0], minlength=network.n) > 0
+    edges = network.edges if known.all() else network.edges[known[network.edges].all(axis=1)]
     if len(edges) == 0:
         raise UndefinedError("no edge joins two labelled nodes")
-    return edges, ends
+    return replace(network, edges=edges, weights=None)
 
 
 def mixing(subject: Subject) -> float:
-    """The mean, over nodes with links, of the share of a node's links that leave its community."""
-    edges, ends = subject.once(_labelled_edges)
-    return mean_outside_share(edges, ends[:, 0] != ends[:, 1], subject.n)
+    """The mean, over nodes with links, of the share of a node's links that leave its communities.
 
-
-def mean_outside_share(edges: Array, outside: Array, n: int) -> float:
-    degrees = np.bincount(edges.ravel(), minlength=n)
-    leaving = np.bincount(edges[outside].ravel(), minlength=n)
-    return float(np.mean(leaving[degrees > 0] / degrees[degrees > 0]))
+    Opposite arcs count as two links, as they do for directed LFR.
+    """
+    network = _between_labelled(subject.network)
+    return float(outside_shares(network.edges, leaves_community(network)).mean())
 
 
 def planted_modularity(subject: Subject) -> float:
-    _, ends = subject.once(_labelled_edges)
+    network = _between_labelled(subject.network).undirected()
+    if network.labels is None or network.memberships is not None:
+        raise UndefinedError("the communities overlap")
+    ends = group_codes(network.labels).astype(np.int32)[network.edges]
     shares = np.bincount(ends.ravel()) / ends.size
     return float(np.mean(ends[:, 0] == ends[:, 1]) - np.sum(shares**2))
 

@@ -18,6 +18,7 @@ from plantednet.report import charts
 from plantednet.report.style import rendered, short, styled
 from plantednet.support.files import staged
 
+_UNREMARKABLE = {("sampler", "fast"), ("overlap", 0), ("overlapping_nodes", 0)}
 _MOST_ROWS = 100
 _MOST_HEATMAPS = 10
 
@@ -77,7 +78,7 @@ def describe(rows: pl.DataFrame, parameters: list[str]) -> str:
         k: rows[k][0] for k in parameters if rows[k].n_unique() == 1 and rows[k][0] is not None
     }
     name = fixed.pop("model", None) or fixed.pop("file", "networks")
-    fixed.pop("sampler", None)
+    fixed = {k: v for k, v in fixed.items() if (k, v) not in _UNREMARKABLE}
     details = ", ".join(f"{key}={short(value)}" for key, value in fixed.items())
     return f"{name} ({details})" if details else str(name)
 

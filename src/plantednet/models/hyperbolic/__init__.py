@@ -1,5 +1,6 @@
 """The hyperbolic models of Muscoloni and Cannistraci (2018)."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from plantednet.models.definition import (
@@ -12,17 +13,19 @@ from plantednet.models.definition import (
     Whole,
     model,
     option,
+    refuse_unused,
 )
 from plantednet.models.hyperbolic import attraction, mixtures
+from plantednet.models.hyperbolic.calibration import AtMixing
 from plantednet.models.hyperbolic.geometry import Growth
-from plantednet.models.hyperbolic.growing import given_angles, growing_recipe, unlabelled
+from plantednet.models.hyperbolic.growing import Grower, given_angles, growing_recipe, unlabelled
+from plantednet.models.hyperbolic.overlap import memberships
 from plantednet.support.seeds import stream
 
 VERSION = 1
 
 Links = Annotated[Real, option("Links that each new node makes: half the mean degree.", ge=1)]
-_TEMPERATURE = option("T. Clustering is highest at 0, and gone at 1.", ge=0, le=100)
-Temperature = Annotated[Real, _TEMPERATURE]
+Temperature = Annotated[Real, option("T. Clustering is highest at 0.", ge=0, le=100)]
 Gamma = Annotated[Real, option("Exponent γ of the degree distribution.", ge=2)]
 Angles = Annotated[Numbers, option("Each node's angle in radians, in place of drawn ones.")]
 Sampler = Annotated[Any, option("fast, or the paper's implementation 1, 2 or 3.")]
@@ -70,7 +73,15 @@ def npso(
         Whole | None,
         option("C. By default 4, or the length of a list.", ge=1, le=mixtures.MAX_COMMUNITIES),
     ] = None,
-    temperature: Temperature = 0.1,
+    temperature: Annotated[
+        Real | None, option("T, 0.1 by default. Clustering is highest at 0.", ge=0, le=100)
+    ] = None,
+    mixing: Annotated[
+        Real | None, option("In place of T: the share of links between communities.", ge=0, le=1)
+    ] = None,
+    overlap: Annotated[
+        Real, option("The share of nodes that get a second community.", ge=0, le=1)
+    ] = 0.0,
     gamma: Gamma = 3.0,
     mixture: Annotated[
         Any, option("gaussian (nPSO1), random-proportions (nPSO2) or gaussian-gamma (nPSO3).")
@@ -86,7 +97,8 @@ def npso(
     """The nonuniform PSO model: `pso`, with angles from a mixture that has a part per community.
 
     A node's community is the nearest of the `centres`. Besides a name, `mixture` may be a list of
-    SciPy distributions, or a list of densities on equal bins of the circle.
+    SciPy distributions, or a list of densities on equal bins of the circle. With `overlap`,
+    `communities` has the overlaps, and `labels` stays the nearest centre.
 
     >>> net = npso(1000, m=10, communities=8, temperature=0.3, seed=1)
     >>> len(net.edges), len(net.communities)
@@ -94,6 +106,11 @@ def npso(
     """
     given = given_angles(angles, n)
     parts = mixtures.resolve(mixture, communities, centres, proportions, spread)
+    if mixing is not None:
+        refuse_unused("mixing", temperature=temperature)
+    elif temperature is None:
+        temperature = 0.1
+    growth = Growth(n, m, temperature or 0.0, gamma)
 
     def place(seed: int, threads: int) -> dict[str, Any]:
         provenance: dict[str, Any] = {}
@@ -104,10 +121,15 @@ def npso(
         if not parts.replayable:
             provenance["replay_with"] = {"angles": placed.tolist(), "mixture": "gaussian"}
         labels = mixtures.nearest_centre(placed, parts.centres, threads)
-        return {"angles": placed, "labels": labels, "provenance": provenance}
+        rows = memberships(growth, placed, labels, overlap) if overlap else None
+        return {"angles": placed, "labels": labels, "memberships": rows, "provenance": provenance}
 
-    growth = Growth(n, m, temperature, gamma)
-    return growing_recipe(growth, sampler, place, angles=given, **parts.parameters)
+    resolved = {"angles": given, "temperature": temperature, "overlap": overlap}
+    recipe = growing_recipe(growth, sampler, place, **resolved, **parts.parameters)
+    if mixing is not None:
+        assert isinstance(recipe.build, Grower)
+        recipe = replace(recipe, build=AtMixing(recipe.build, mixing), memory=4 * recipe.memory)
+    return replace(recipe, overlapping=overlap > 0)
 
 
 @model(VERSION)

@@ -66,6 +66,17 @@ def lfr(
     hub_community: Annotated[
         bool, option("Let hubs that max_community cannot hold share one larger community.")
     ] = False,
+    overlapping_nodes: Annotated[Whole, option("Nodes in several communities.", ge=0)] = 0,
+    memberships: Annotated[
+        Whole | None, option("Communities of each such node. Default 2.", ge=2, le=100)
+    ] = None,
+    weight_mixing: Annotated[
+        Real | None, option("μ_w: as mixing, for strength. Gives weights.", ge=0, le=1)
+    ] = None,
+    weight_exponent: Annotated[
+        Real | None, option("Strength is degree to this power. Default 1.5.", ge=0, le=10)
+    ] = None,
+    directed: Annotated[bool, option("Make arcs. The degree options are for in-degrees.")] = False,
     seed: Seed = None,
     threads: Threads = None,
 ) -> Recipe:
@@ -73,6 +84,7 @@ def lfr(
 
     Every node keeps its base degree, and has a share μ of its links outside its community, up to
     rounding. Base links stay where that allows. A request that cannot be met is refused.
+    With overlap there are no `labels`; use `communities`, or pass the network to `score`.
 
     >>> net = lfr(1000, mixing=0.4, mean_degree=20, max_degree=50, seed=1)
     >>> len(net.edges), round(net.provenance["achieved"]["mixing"], 2)
@@ -92,11 +104,27 @@ def lfr(
         size_exponent = 2.0
     name = base if isinstance(base, str) and base in bases.BASES else None
     if name and n is None and degrees is None and sizes is not None:
-        n = int(sizes.sum())
+        n = int(sizes.sum()) - overlapping_nodes * ((memberships or 2) - 1)
+    # It may be given without effect, in a sweep over overlapping_nodes that includes 0.
+    memberships = (memberships or 2) if overlapping_nodes else None
+    if weight_mixing is not None or weight_exponent is not None:
+        weight_mixing = mixing if weight_mixing is None else weight_mixing
+        weight_exponent = 1.5 if weight_exponent is None else weight_exponent
+    if directed and name != "cm":
+        raise InputError("directed needs base='cm', as the other bases have no in-degrees.")
 
     def request_for(n: int) -> Request:
         request = Request(
-            n, mixing, size_exponent or 0, min_community, max_community, sizes, hub_community
+            n,
+            mixing,
+            size_exponent or 0,
+            min_community,
+            max_community,
+            sizes,
+            hub_community,
+            overlapping_nodes,
+            memberships or 1,
+            directed,
         )
         request.check()
         return request
@@ -106,7 +134,7 @@ def lfr(
         refuse_unused("base='cm'", m=m)
         if degrees is not None:
             refuse_unused("degrees", mean_degree=mean_degree, max_degree=max_degree, gamma=gamma)
-            source = bases.given_degrees(n, degrees)
+            source = bases.given_degrees(n, degrees, directed)
         else:
             room = request_for(size_of(n)).largest_degree
             source = bases.power_law_degrees(size_of(n), mean_degree, max_degree, gamma, room)
@@ -121,18 +149,31 @@ def lfr(
     request = request_for(source.n)
 
     def build(seed: int, threads: int) -> Network:
-        from plantednet.models.lfr.planting import plant
+        network = _planted(source, request, seed)
+        if weight_mixing is None or weight_exponent is None:
+            return network
+        from plantednet.models.lfr.weights import weighted
 
-        if isinstance(source, bases.Degrees):  # CM's links are random, so none is worth keeping.
-            return plant(request, source.draw(stream(seed, "base")), None, stream(seed, "planting"))
-        start = source.draw(stream(seed, "base"))
-        wanted = start.degrees
-        request.check_degree(int(wanted.max(initial=0)), "")
-        network = plant(request, wanted, start.edges, stream(seed, "planting"))
-        if extra := source.replay_with():
-            network.provenance["replay_with"] = extra
-        return replace(network, names=start.names)
+        return weighted(network, weight_mixing, weight_exponent)
 
     resolved = {"n": source.n, "size_exponent": size_exponent, "community_sizes": sizes}
-    resolved |= {"hub_community": hub_community or None, **source.parameters}
-    return Recipe(build, resolved, memory=source.n * (200 + 25 * source.mean_degree))
+    resolved |= {"hub_community": hub_community or None, "directed": directed or None}
+    resolved |= {"overlapping_nodes": overlapping_nodes, "memberships": memberships}
+    resolved |= {"weight_mixing": weight_mixing, "weight_exponent": weight_exponent}
+    per_link = 25 * (1 + directed) * (1 if weight_mixing is None else 2)
+    memory = 200 * request.places + source.n * source.mean_degree * per_link
+    return Recipe(build, resolved | source.parameters, memory, overlapping=overlapping_nodes > 0)
+
+
+def _planted(source: bases.Base | bases.Degrees, request: Request, seed: int) -> Network:
+    from plantednet.models.lfr.planting import plant
+
+    if isinstance(source, bases.Degrees):  # CM's links are random, so none is worth keeping.
+        return plant(request, source.draw(stream(seed, "base")), None, stream(seed, "planting"))
+    base = source.draw(stream(seed, "base"))
+    degrees = base.degrees
+    request.check_degree(int(degrees.max(initial=0)), "")
+    network = plant(request, degrees, base.edges, stream(seed, "planting"))
+    if extra := source.replay_with():
+        network.provenance["replay_with"] = extra
+    return replace(network, names=base.names)

@@ -68,6 +68,13 @@ class Request:
     def check(self) -> None:
         """Refuse sizes that no degrees could make work."""
         low, high = self.min_community or 1, min(self.max_community or self.n, self.n)
+        if self.overlapping_nodes > self.n:
+            raise InputError(f"overlapping_nodes={self.overlapping_nodes}: use at most n={self.n}.")
+        count = self.places // low if self.sizes is None else len(self.sizes)
+        if self.memberships > max(1, count):
+            raise InputError(
+                f"memberships={self.memberships}, but there is room for {count} communities."
+            )
         if self.sizes is not None:
             self._check_given_sizes(self.sizes)
         elif low > high:
@@ -86,6 +93,8 @@ class Request:
     def _check_given_sizes(self, sizes: Array) -> None:
         if sizes.sum() != self.places:
             raise InputError(f"community_sizes add up to {sizes.sum()}, but must to {self.places}.")
+        if sizes.max() > self.n:
+            raise InputError(f"community_sizes holds {sizes.max()}. Use at most n={self.n}.")
         if self.mixing and len(sizes) == 1:
             raise InputError("With one community no link can leave it. Use mixing=0.")
 

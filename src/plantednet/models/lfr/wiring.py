@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plantednet.models.lfr.directions import out_stubs
 from plantednet.models.lfr.pairing import construct, pair_all, pair_stubs
 from plantednet.models.lfr.seating import Seating
 from plantednet.support.arrays import Array, edge_keys, key_pairs, offsets, run_starts
@@ -185,8 +186,17 @@ def _by_node(seating: Seating, values: Array) -> Array:
 
 def wire(seating: Seating, base: Array | None, rng: np.random.Generator) -> Array | None:
     """The edges in sorted order, which tells nothing of the communities; None if stuck."""
+    inner, outer = seating.internal[seating.seated], seating.external
+    if not seating.directed:
+        return _wire(seating, inner[None], outer[None], base, rng)
+    out_inner, out_outer = out_stubs(seating)
+    return _wire(seating, np.stack([out_inner, inner]), np.stack([out_outer, outer]), None, rng)
+
+
+def _wire(
+    seating: Seating, inner: Array, outer: Array, base: Array | None, rng: np.random.Generator
+) -> Array | None:
     state, n, groups = new_state(rng), seating.n, _by_node(seating, seating.community)
-    inner, outer = seating.internal[seating.seated][None], seating.external[None]
     edge_starts = offsets(seating.internal_sum * len(inner) // 2)
     edges = np.empty((seating.degree.sum() * len(inner) // 2, 2), np.int32)
     outside, outer = edges[edge_starts[-1] :], outer.astype(np.int32)

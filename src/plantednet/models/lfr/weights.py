@@ -1,0 +1,63 @@
+"""Weights for LFR (Lancichinetti and Fortunato, 2009): strength k^β, a share μ_w of it external."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from plantednet.errors import InputError
+from plantednet.labelling import leaves_community
+from plantednet.network import Network
+from plantednet.support.arrays import Array
+from plantednet.support.jit import kernel
+
+TOLERANCE = 0.01
+_ROUNDS = 80
+_LEAST = 1e-4  # of a node's mean weight; it keeps a weight from vanishing where targets conflict
+
+
+@kernel
+def _rescale(slots: Array, factors: Array, floors: Array, weights: Array, sums: Array) -> None:
+    for i in range(len(weights)):
+        a, b = np.uint32(slots[i, 0]), np.uint32(slots[i, 1])
+        weights[i] = max(weights[i] * factors[a] * factors[b], floors[i])
+        sums[a] += weights[i]
+        sums[b] += weights[i]
+
+
+def weighted(network: Network, mixing: float, exponent: float) -> Network:
+    """Scale each link by the mean of what its two ends call for, until both are content.
+
+    A node with links of one kind only puts all its strength on them; the others make up for it.
+    """
+    n, degrees = network.n, network.degrees
+    # Slot 2u is node u's internal strength, and 2u + 1 its external one.
+    slots = network.edges.view(np.uint32) * np.uint32(2) + leaves_community(network)[:, None]
+    sums = np.bincount(slots.ravel(), minlength=2 * n).astype(float).reshape(n, 2)
+    both, only_external, linked = sums.min(axis=1) > 0, sums[:, 0] == 0, degrees > 0
+    strengths = np.maximum(degrees, 1.0) ** exponent
+    floors = _LEAST * (strengths / np.maximum(degrees, 1))[network.edges].min(axis=1)
+    weights = np.ones(len(slots))
+    least, most = (only_external[linked].mean() + share * both[linked].mean() for share in (0, 1))
+    if not least - TOLERANCE <= mixing <= most + TOLERANCE:
+        raise InputError(
+            f"weight_mixing={mixing:g} is out of reach, as some nodes have links of one kind only. "
+            f"Use {least:.2f} to {most:.2f}, or a mixing nearer 0.5."
+        )
+    aim = (mixing - least) / max(most - least, 1e-9)
+    for done in range(_ROUNDS):
+        aim = float(np.clip(aim, 1e-4, 1 - 1e-4))
+        shares = np.where(both, aim, only_external)
+        targets = strengths[:, None] * np.column_stack([1 - shares, shares])
+        factors = np.sqrt(targets / np.where(sums > 0, sums, 1))
+        sums[:] = 0
+        _rescale(slots, factors.ravel(), floors, weights, sums.ravel())
+        reached = float(np.mean(sums[linked, 1] / sums[linked].sum(axis=1)))
+        if done >= 10:
+            aim += (mixing - reached) / 4
+    if abs(reached - mixing) > TOLERANCE:
+        raise InputError(
+            f"weight_mixing={mixing:g} is out of reach with these links. {reached:.2f} works."
+        )
+    error = float(np.mean(np.abs(sums.sum(axis=1) / strengths - 1)[linked]))
+    network.provenance["achieved"] |= {"weight_mixing": reached, "strength_error": error}
+    return replace(network, weights=weights)
