@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from plantednet.evaluation.prediction import predict as predict
     from plantednet.evaluation.scores import score as score
     from plantednet.experiments.runner import run as run
+    from plantednet.fitting import fit as fit
     from plantednet.formats import read as read
     from plantednet.measures import measure as measure
     from plantednet.models.classic import barabasi_albert as barabasi_albert
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from plantednet.models.hyperbolic import npso as npso
     from plantednet.models.hyperbolic import pso as pso
     from plantednet.models.hyperbolic.attraction import soft_communities as soft_communities
+    from plantednet.models.hyperbolic.streaming import edge_chunks as edge_chunks
+    from plantednet.models.hyperbolic.streaming import write_shards as write_shards
     from plantednet.models.lfr import lfr as lfr
     from plantednet.models.replay import replay as replay
     from plantednet.network import Network as Network
@@ -32,7 +35,9 @@ _HOMES = {
     "barabasi_albert": "models.classic",
     "configuration": "models.classic",
     "detect": "evaluation.detection",
+    "edge_chunks": "models.hyperbolic.streaming",
     "evolutionary": "models.classic",
+    "fit": "fitting",
     "girvan_newman": "models.classic",
     "gpa": "models.hyperbolic",
     "lfr": "models.lfr",
@@ -45,6 +50,7 @@ _HOMES = {
     "run": "experiments.runner",
     "score": "evaluation.scores",
     "soft_communities": "models.hyperbolic.attraction",
+    "write_shards": "models.hyperbolic.streaming",
 }
 __all__ = list(_HOMES)
 

@@ -1,7 +1,9 @@
 """The commands that work on one network."""
 
+import json
 import sys
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -163,4 +165,34 @@ def replay(
     say(f"Wrote {out}: the same network.")
 
 
-COMMANDS: list[Callable[..., None]] = [detect, score, measure, plot, replay]
+def fit(
+    network: NetworkPath,
+    model: Annotated[str, Option(help="npso or lfr.")] = "npso",
+    out: Annotated[Path | None, Option(help="An experiment file to write, for the twins.")] = None,
+    labels: Labels = None,
+    seed: Seed = None,
+    threads: Threads = None,
+    header: Header = None,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Find the parameters with which a model resembles your network.
+
+    \b
+    Example:
+      plantednet fit football.gml --labels value --out twins.toml
+    """
+    if out:
+        require_free(out, force)
+    result = pn.fit(
+        pn.read(network, labels=labels, header=header), model, seed=seed, threads=threads
+    )
+    # Reading it back turns NaN, which JSON lacks, into null.
+    plain = json.loads(json.dumps(asdict(result)), parse_constant=lambda _: None)
+    print(json.dumps(plain) if as_json else result)
+    if out:
+        result.write_experiment(out, force=force)
+        say(f"Wrote {out}. Rank the methods with: plantednet run {out} --out results")
+
+
+COMMANDS: list[Callable[..., None]] = [detect, score, measure, plot, replay, fit]
