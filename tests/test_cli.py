@@ -34,7 +34,7 @@ def test_one_network_through_every_command(tmp_path):
 
 @pytest.mark.parametrize(
     "name",
-    ["generate", *(f"generate {model}" for model in MODELS)]
+    ["generate", "lfr", *(f"generate {model}" for model in MODELS)]
     + [function.__name__ for function in networks.COMMANDS + experiments.COMMANDS],
 )
 def test_help_has_an_example(name):

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from plantednet import __version__
-from plantednet.cli import experiments, generate, networks
+from plantednet.cli import experiments, generate, networks, original_lfr
 from plantednet.errors import InputError, log
 
 
@@ -45,6 +45,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
     app.add_typer(generate.build_app(arguments), name="generate")
     for command in *networks.COMMANDS, *experiments.COMMANDS:
         app.command()(command)
+    app.command(context_settings=original_lfr.CONTEXT, no_args_is_help=True)(original_lfr.lfr)
     return app
 
 
