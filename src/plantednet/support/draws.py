@@ -5,7 +5,7 @@ import numpy as np
 from plantednet.support.arrays import Array
 from plantednet.support.jit import step
 from plantednet.support.lane_math import log
-from plantednet.support.lanes import WIDTH, Lanes, convert, greater, lane_numbers
+from plantednet.support.lanes import WIDTH, Lanes, convert, greater, lane_numbers, load, store
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -57,18 +57,21 @@ def fine_uniform(bits: Lanes) -> Lanes:
 
 
 @step
-def open_uniform(bits: Lanes) -> Lanes:
+def draw_uniforms(state: Array, values: Array, vectors: int) -> None:
     """float32 draws from (0, 1], which keep their relative precision near 0."""
-    return (convert(bits >> 1, np.float32) + 0.5) * 2.0**-63
+    for start in range(0, vectors * WIDTH, WIDTH):
+        store(values, start, (convert(lane_bits(state) >> 1, np.float32) + 0.5) * 2.0**-63)
 
 
 @step
-def exponential(bits: Lanes) -> Lanes:
+def draw_exponentials(state: Array, values: Array, vectors: int) -> None:
     """float32 standard exponentials. Small ones win races, so they are the precise ones."""
-    u = open_uniform(bits)
-    rest = 1.0 - u
-    lost_to_rounding = u - (1.0 - rest)
-    return lost_to_rounding - log(greater(rest, 2.0**-26))
+    draw_uniforms(state, values, vectors)
+    for start in range(0, vectors * WIDTH, WIDTH):
+        u = load(values, start)
+        rest = 1.0 - u
+        lost_to_rounding = u - (1.0 - rest)
+        store(values, start, lost_to_rounding - log(greater(rest, 2.0**-26)))
 
 
 @step

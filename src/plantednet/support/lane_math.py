@@ -20,7 +20,13 @@ def log(x: Lanes) -> Lanes:
     mantissa = view((shifted & 0x7FFFFF) + _ROOT_HALF_BITS, np.float32)
     z = (mantissa - 1.0) / (mantissa + 1.0)
     zz = z * z
-    return exponent * LN2 + z * (2.0 + zz * (2 / 3 + zz * (2 / 5 + zz * (2 / 7))))
+    return exponent * LN2 + (z + z + (z * zz) * (2 / 3 + zz * (2 / 5 + zz * (2 / 7))))
+
+
+@step
+def rough_log(x: Lanes) -> Lanes:
+    """At most 0.06 under ln x, and far quicker."""
+    return convert(view(x, np.int32) - 0x3F800000, np.float32) * (LN2 / 2**23)
 
 
 @step
@@ -30,9 +36,8 @@ def exp(x: Lanes) -> Lanes:
     rounded = x * (1 / LN2) + _ROUNDER
     twos = rounded - _ROUNDER
     r = x - twos * 0.693359375 + twos * (0.693359375 - LN2)
-    series = 1.0 + r * (
-        1.0 + r * (0.5 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120 + r * (1 / 720)))))
-    )
+    rr = r * r  # Pairing the terms shortens the chain of steps that wait for each other.
+    series = 1.0 + r + rr * (0.5 + r * (1 / 6) + rr * (1 / 24 + r * (1 / 120) + rr * (1 / 720)))
     return view(view(series, np.int32) + (view(rounded, np.int32) << 23), np.float32)
 
 
@@ -48,5 +53,6 @@ def half_sine(angle: Lanes) -> Lanes:
     """sin(angle / 2) for float64 angles in [0, π]."""
     x = convert(angle, np.float32) * 0.5
     xx = x * x
-    tail = -1 / 5040 + xx * (1 / 362880 + xx * (-1 / 39916800))
-    return x * (1.0 + xx * (-1 / 6 + xx * (1 / 120 + xx * tail)))
+    quartic = xx * xx
+    tail = -1 / 5040 + xx * (1 / 362880) + quartic * (-1 / 39916800)
+    return x + (x * xx) * (-1 / 6 + xx * (1 / 120) + quartic * tail)

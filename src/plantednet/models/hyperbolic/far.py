@@ -5,6 +5,7 @@ cells, each with a bound on p; arrivals are drawn at the bounds' rates, in time 
 to the true rates. A lane stops when its clock passes its key to beat. No node is out of reach.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,15 +18,16 @@ from plantednet.models.hyperbolic.tile import (
     Tile,
     admit,
     entry,
-    excess,
+    excesses_to_keys,
     key_to_beat,
     log_time,
-    node_of,
-    race_key,
+    sine_to,
+    sines_to_excesses,
+    wrap,
 )
 from plantednet.support.arrays import Array
-from plantednet.support.draws import exponential, fine_uniform, lane_bits, open_uniform
-from plantednet.support.jit import stage, step
+from plantednet.support.draws import draw_exponentials, draw_uniforms, fine_uniform, lane_bits
+from plantednet.support.jit import step
 from plantednet.support.lane_math import exp, half_sine, log, separation
 from plantednet.support.lanes import (
     WIDTH,
@@ -34,130 +36,157 @@ from plantednet.support.lanes import (
     count,
     gather,
     greater,
-    lane_numbers,
     lesser,
     load,
+    prefetch,
     running_sum,
     store,
     where,
 )
 
 ROWS = 2 * WIDTH
+ROUNDS = 6  # Arrivals that each lane draws at a time, so that their memory reads overlap.
 
 
 class Cells(NamedTuple):
     """A row for each band and side of the tile, with 16 cells that grow away from it."""
 
+    steps: Array  # for each band, the 17 distances in positions at which its cells begin and end
     firsts: Array  # a cell's first position in its band, before wrapping
     sizes: Array
-    log_rates: Array  # ln of the bound on a member's expected arrivals
+    log_rates: Array  # the cell's sine, and then ln of the bound on a member's expected arrivals
     cumulative: Array  # running sum of the cells' rates over the row
     row_ends: Array  # the same over the rows, after a leading 0
-    # The arrival that each lane is looking at.
+    # For each arrival of the batch.
+    keys: Array
     spots: Array
     picks: Array
-    chosen_indices: Array
+    indices: Array
     chosen_rates: Array
 
 
 @step
-def _wrapped(positions: Lanes, members: int) -> Lanes:
-    positions = where(positions < 0, positions + members, positions)
-    return where(positions < members, positions, positions - members)
-
-
-@step
-def _fill_row(
-    law: Law, bands: Bands, tile: Tile, cells: Cells, row: int, level: float, ceiling: float
-) -> float:
-    """Lay out one row, and return its total rate."""
+def _lay_out_row(bands: Bands, tile: Tile, cells: Cells, row: int) -> None:
     band, leftwards = row >> 1, row & 1
     start = bands.starts[band]
     members = bands.starts[band + 1] - start
-    window = tile.high[band] - tile.low[band]
-    rest = (members - window + leftwards) >> 1
-    if rest == 0:
-        return 0.0
-    base = max(1.0, 0.25 * window)
-    growth = log(convert(1.0 + rest / base, np.float32)) * (1.0 / WIDTH)
-    steps = convert(lane_numbers(), np.float32)
-    inner = lesser(convert((exp(growth * steps) - 1.0) * base, np.int32), rest)
-    outer = lesser(convert((exp(growth * (steps + 1.0)) - 1.0) * base, np.int32), rest)
-    outer = where(lane_numbers() == WIDTH - 1, rest, outer)
-    sizes = outer - inner
-    firsts = tile.low[band] - outer if leftwards else tile.high[band] + inner
-    # The angle to the tile rises and then falls along the circle, so it is least at a cell's end.
+    low, high = tile.low[band], tile.high[band]
+    rest = (members - (high - low) + leftwards) >> 1
+    inner = lesser(load(cells.steps, band * (WIDTH + 1)), rest)
+    outer = lesser(load(cells.steps, band * (WIDTH + 1) + 1), rest)
+    store(cells.firsts, row * WIDTH, low - outer if leftwards else high + inner)
+    store(cells.sizes, row * WIDTH, outer - inner)
+    # The angle to the tile rises and then falls round the circle. So none in a cell is less than
+    # both the angle at the cell's near end and that at the row's far end.
+    ends = (low - 1) - inner if leftwards else high + inner
+    ends = where(ends < 0, greater(ends + members, 0), where(ends < members, ends, ends - members))
+    far_end = bands.angles[start + wrap(low - rest if leftwards else high + rest - 1, members)]
     middle, half_width = arc(tile)
-    one_end = gather(bands.angles, _wrapped(firsts, members) + start)
-    other_end = gather(bands.angles, _wrapped(firsts + greater(sizes, 1) - 1, members) + start)
-    centre = convert(middle, np.float64)
-    gap = lesser(separation(one_end, centre), separation(other_end, centre)) - half_width
-    sine = half_sine(greater(gap, 0.0))
-    room = level - bands.oldest_term[band] - log(sine) * (1.0 / law.stretch)
-    room = where(sine > 0.0, lesser(room, ceiling), ceiling)
-    log_rates = greater(room * (1.0 / law.heat), -80.0)
-    rates = convert(exp(log_rates), np.float64) * convert(sizes, np.float64)
-    store(cells.firsts, row * WIDTH, firsts)
-    store(cells.sizes, row * WIDTH, sizes)
-    store(cells.log_rates, row * WIDTH, log_rates)
-    store(cells.cumulative, row * WIDTH, running_sum(rates))
-    return cells.cumulative[row * WIDTH + WIDTH - 1]  # type: ignore[no-any-return]
+    far_gap = abs(far_end - middle)
+    gaps = lesser(
+        separation(gather(bands.angles, ends + start), middle), min(far_gap, 2 * math.pi - far_gap)
+    )
+    store(cells.cumulative, row * WIDTH, greater(gaps - half_width, 0.0))
 
 
 @step
-def _choose_nodes(bands: Bands, tile: Tile, cells: Cells, total: float) -> None:
-    """For each lane, draw a cell by its rate and then one of its members."""
-    store(cells.spots, 0, fine_uniform(lane_bits(tile.random)) * (total * (1.0 - 2.0**-50)))
-    store(cells.picks, 0, fine_uniform(lane_bits(tile.random)))
+def _rate_cells(
+    law: Law, bands: Bands, cells: Cells, rows: int, level: float, ceiling: float
+) -> float:
+    """Turn the cells' angles, which `cumulative` holds, into rates. Return the total."""
+    for start in range(0, rows * WIDTH, WIDTH):
+        store(cells.log_rates, start, half_sine(load(cells.cumulative, start)))
+    for row in range(rows):
+        sine = load(cells.log_rates, row * WIDTH)
+        room = level - bands.oldest_term[row >> 1] - log(sine) * (1.0 / law.stretch)
+        room = where(sine > 0.0, lesser(room, ceiling), ceiling)
+        store(cells.log_rates, row * WIDTH, greater(room * (1.0 / law.heat), -80.0))
+    for start in range(0, rows * WIDTH, WIDTH):
+        each = convert(exp(load(cells.log_rates, start)), np.float64)
+        store(cells.cumulative, start, each * convert(load(cells.sizes, start), np.float64))
+    for start in range(0, rows * WIDTH, WIDTH):
+        store(cells.cumulative, start, running_sum(load(cells.cumulative, start)))
+    total = 0.0
+    for row in range(rows):
+        total += cells.cumulative[row * WIDTH + WIDTH - 1]
+        cells.row_ends[row + 1] = total
+    store(cells.row_ends, rows + 1, total)
+    store(cells.row_ends, rows + 1 + WIDTH, total)
+    return total
+
+
+@step
+def _choose_nodes(bands: Bands, tile: Tile, cells: Cells, total: float, rounds: int) -> None:
+    """For each arrival, draw a cell by its rate and then one of its members."""
+    for start in range(0, rounds * WIDTH, WIDTH):
+        store(cells.spots, start, fine_uniform(lane_bits(tile.random)) * (total * (1.0 - 2.0**-50)))
+        store(cells.picks, start, fine_uniform(lane_bits(tile.random)))
     early_rows, late_rows = load(cells.row_ends, 1), load(cells.row_ends, 1 + WIDTH)
-    for lane in range(WIDTH):
-        spot = cells.spots[lane]
-        row = np.uint64(count(early_rows <= spot) + count(late_rows <= spot))
-        ring = count(load(cells.cumulative, row * np.uint64(WIDTH)) <= spot - cells.row_ends[row])
-        cell = np.uint64(np.int64(row) * WIDTH + min(ring, WIDTH - 1))
-        start = bands.starts[row >> np.uint64(1)]
-        members = bands.starts[(row >> np.uint64(1)) + np.uint64(1)] - start
-        position = cells.firsts[cell] + int(cells.picks[lane] * cells.sizes[cell])
-        position += members * (position < 0) - members * (position >= members)
-        cells.chosen_indices[lane] = start + position
-        cells.chosen_rates[lane] = cells.log_rates[cell]
+    for i in range(np.uint64(rounds * WIDTH)):
+        cells.indices[i] = count(early_rows <= cells.spots[i]) + count(late_rows <= cells.spots[i])
+    for i in range(np.uint64(rounds * WIDTH)):
+        row = np.uint32(cells.indices[i])
+        ring = count(load(cells.cumulative, row * WIDTH) <= cells.spots[i] - cells.row_ends[row])
+        cells.indices[i] = row * WIDTH + min(ring, WIDTH - 1)
+    for i in range(np.uint64(rounds * WIDTH)):
+        cell = np.uint32(cells.indices[i])
+        band = np.uint32(cell >> 5)
+        start = bands.starts[band]
+        position = cells.firsts[cell] + int(cells.picks[i] * cells.sizes[cell])
+        index = start + wrap(position, bands.starts[np.uint32(band + 1)] - start)
+        prefetch(bands.angles, index)
+        prefetch(bands.nodes, index)
+        cells.indices[i], cells.chosen_rates[i] = index, cells.log_rates[cell]
 
 
-@stage
+@step
+def _weigh_arrivals(law: Law, bands: Bands, tile: Tile, cells: Cells, rounds: int) -> None:
+    """Leave T·ln(U / p) in the batch, for a uniform U."""
+    draw_uniforms(tile.random, tile.batch_draws, rounds)
+    for i in range(np.uint64(rounds * WIDTH)):
+        index = np.uint32(cells.indices[i])
+        cells.spots[i], tile.batch_nodes[i] = bands.angles[index], bands.nodes[index]
+    for start in range(0, rounds * WIDTH, WIDTH):
+        store(tile.batch_values, start, sine_to(tile, load(cells.spots, start)))
+        store(tile.batch_logs, start, log_time(load(tile.batch_nodes, start)))
+    sines_to_excesses(law, tile, rounds)
+    excesses_to_keys(law, tile, rounds)
+
+
+@step
+def _admit_arrivals(law: Law, tile: Tile, cells: Cells, unit: Lanes, rounds: int) -> None:
+    for start in range(0, rounds * WIDTH, WIDTH):
+        passes = load(tile.batch_values, start) - unit < load(cells.chosen_rates, start) * -law.heat
+        nodes = load(tile.batch_nodes, start)
+        # Only a node's first arrival counts. If that was early enough, it is among the leaders.
+        for slot in range(law.slots):
+            passes = passes & (convert(load(tile.leaders, slot * WIDTH), np.int32) != nodes)
+        entries = entry(where(passes, load(cells.keys, start), NO_KEY), nodes)
+        for slot in range(law.slots):
+            entries = admit(tile.leaders, slot, entries)
+
+
+@step
 def race_far(law: Law, bands: Bands, tile: Tile, cells: Cells, own: int) -> None:
     largest_key, level = thresholds(law, tile)
     ceiling = largest_key if crowded(law, largest_key) else NO_KEY
-    total = 0.0
-    for row in range(ROWS):
-        if row < 2 * (own + 1):
-            total += _fill_row(law, bands, tile, cells, row, level, ceiling)
-        cells.row_ends[row + 1] = total
-    if total == 0.0:
-        return
+    for row in range(2 * (own + 1)):
+        _lay_out_row(bands, tile, cells, row)
+    total = _rate_cells(law, bands, cells, 2 * (own + 1), level, ceiling)
     # The lanes share the cells' rates, each on a clock of its own: e^(unit/T) is a lane's unit of
     # time, the longest for which the cells' rates still bound the lane's true ones.
     unit = lesser(load(tile.shifts, 0) + level, ceiling)
-    new_nodes = load(tile.nodes, 0)
     log_total = log(convert(total, np.float32))
     clock = convert(0.0, np.float32)
-    while True:
-        clock = clock + exponential(lane_bits(tile.random))
-        keys = unit + (log(clock) - log_total) * law.heat
-        running = keys < key_to_beat(law, tile)
-        if count(running) == 0:
-            return
-        _choose_nodes(bands, tile, cells, total)
-        indices = load(cells.chosen_indices, 0)
-        nodes = gather(bands.nodes, indices)
-        excesses = excess(law, tile, gather(bands.angles, indices), log_time(nodes))
-        thinning = race_key(law, excesses, open_uniform(lane_bits(tile.random)))
-        passes = thinning - unit < load(cells.chosen_rates, 0) * -law.heat
-        accepted = running & passes & (nodes < new_nodes)
-        if count(accepted) == 0:
-            continue
-        # Only a node's first arrival counts. If it had one, that is still among the leaders.
-        for slot in range(law.slots):
-            accepted = accepted & (node_of(load(tile.leaders, slot * WIDTH)) != nodes)
-        entries = entry(where(accepted, keys, NO_KEY), nodes)
-        for slot in range(law.slots):
-            entries = admit(tile.leaders, slot, entries)
+    rounds = ROUNDS if total > 0.0 else 0
+    while rounds == ROUNDS:
+        draw_exponentials(tile.random, cells.keys, ROUNDS)
+        rounds, to_beat = 0, key_to_beat(law, tile)
+        for start in range(0, ROUNDS * WIDTH, WIDTH):
+            clock = clock + load(cells.keys, start)
+            keys = unit + (log(clock) - log_total) * law.heat
+            store(cells.keys, start, keys)
+            rounds += count(keys < to_beat) > 0
+        _choose_nodes(bands, tile, cells, total, rounds)
+        _weigh_arrivals(law, bands, tile, cells, rounds)
+        _admit_arrivals(law, tile, cells, unit, rounds)

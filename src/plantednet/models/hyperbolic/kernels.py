@@ -12,14 +12,15 @@ from plantednet.models.hyperbolic.tile import (
     Bands,
     Law,
     Tile,
+    entry,
+    leading_keys,
     log_time,
-    node_of,
     quota,
     shift_of,
 )
 from plantednet.support.arrays import Array
 from plantednet.support.jit import kernel, stage, step
-from plantednet.support.lanes import WIDTH, load, prefetch, store
+from plantednet.support.lanes import WIDTH, convert, lane_numbers, load, prefetch, store, where
 
 
 @kernel
@@ -64,17 +65,15 @@ def _first_edge(law: Law, node: int) -> int:
 
 @step
 def _open_tile(law: Law, bands: Bands, tile: Tile, first: int, stop: int) -> None:
-    for lane in range(WIDTH):
-        index = min(first + lane, stop - 1)
-        tile.nodes[lane], tile.angles[lane] = bands.nodes[index], bands.angles[index]
-    log_times = log_time(load(tile.nodes, 0))
-    store(tile.log_times, 0, log_times)
-    store(tile.shifts, 0, shift_of(law, log_times))
-    for lane in range(WIDTH):
-        if first + lane >= stop or tile.nodes[lane] <= law.slots:
-            tile.nodes[lane] = 0
+    real = lane_numbers() < stop - first
+    nodes = where(real, load(bands.nodes, first), bands.nodes[first])
+    store(tile.angles, 0, where(real, load(bands.angles, first), bands.angles[stop - 1]))
+    store(tile.nodes, 0, where(real & (nodes > law.slots), nodes, 0))
+    store(tile.log_times, 0, log_time(nodes))
+    store(tile.shifts, 0, shift_of(law, load(tile.log_times, 0)))
+    nobody = entry(convert(NO_KEY / 2, np.float32), convert(0, np.int32))
     for slot in range(law.slots + 1):
-        store(tile.leaders, slot * WIDTH, NO_KEY / 2)
+        store(tile.leaders, slot * WIDTH, nobody)
 
 
 @stage
@@ -89,15 +88,6 @@ def _seek(bands: Bands, band: int, angle: float) -> int:
         else:
             high = middle
     return low - start  # type: ignore[no-any-return]
-
-
-@step
-def _advance(bands: Bands, band: int, position: int, angle: float) -> int:
-    start = bands.starts[band]
-    members = bands.starts[band + 1] - start
-    while position < members and bands.angles[start + position] < angle:
-        position += 1
-    return position
 
 
 @kernel
@@ -132,8 +122,6 @@ def link_tiles(
                 row = _first_edge(law, tile.nodes[lane])
                 prefetch(edges, 2 * row)
                 prefetch(edges, 2 * (row + law.slots) - 1)
-        for band in range(own):
-            cursors[band] = _advance(bands, band, cursors[band], tile.angles[0])
         cursors[own] = first - bands.starts[own]
         # Each tile owns a stretch of one stream, so no split over threads changes a draw.
         tile.random[0] = key[0] + (np.uint64(first) << np.uint64(33))
@@ -141,14 +129,22 @@ def link_tiles(
         if law.heat > 0.0:
             race_far(law, bands, tile, cells, own)
         for slot in range(law.slots):
-            store(targets, slot * WIDTH, node_of(load(tile.leaders, slot * WIDTH)))
+            store(targets, slot * WIDTH, convert(load(tile.leaders, slot * WIDTH), np.int32))
+        # The gaps after the m-th key, for m rounded up and down.
+        store(
+            tile.batch_values, 0, leading_keys(tile, law.slots) - leading_keys(tile, law.slots - 1)
+        )
+        store(
+            tile.batch_values,
+            WIDTH,
+            leading_keys(tile, law.slots - 1) - leading_keys(tile, max(0, law.slots - 2)),
+        )
         for lane in range(WIDTH):
             node = tile.nodes[lane]
             if node == 0:
                 continue
             links = quota(law, node)
-            last = (links - 1) * WIDTH + lane
-            if law.heat == 0.0 and tile.leaders[last + WIDTH] - tile.leaders[last] < ROUNDING:
+            if law.heat == 0.0 and tile.batch_values[(law.slots - links) * WIDTH + lane] < ROUNDING:
                 settle_tie(law, bands, tile, own, lane, distances, targets)
             row = _first_edge(law, node) if by_birth else written
             for slot in range(links):

@@ -19,26 +19,27 @@ from plantednet.models.hyperbolic.tile import (
     admit,
     entry,
     exact_distance,
-    excess,
+    excesses_to_keys,
     key_to_beat,
     log_time,
-    race_key,
+    sine_to,
+    sines_to_excesses,
     wrap,
 )
 from plantednet.support.arrays import Array
-from plantednet.support.draws import exponential, lane_bits
+from plantednet.support.draws import draw_exponentials
 from plantednet.support.jit import stage, step
-from plantednet.support.lane_math import exp
+from plantednet.support.lane_math import exp, separation
 from plantednet.support.lanes import (
     WIDTH,
-    convert,
+    Lanes,
     count,
     greater,
+    lane_numbers,
     largest,
     lesser,
     load,
     store,
-    where,
 )
 
 # ln of the expected arrivals per node under which the far field takes over. It affects speed only.
@@ -47,30 +48,31 @@ _MOST_INSIDE = 64
 ANGLE_ROUNDING = 4e-15
 
 
-@stage
+@step
+def _batch_entry(tile: Tile, index: int) -> Lanes:
+    return entry(load(tile.batch_values, index * WIDTH), load(tile.batch_nodes, index * WIDTH))
+
+
+@step
 def _race_batch(law: Law, tile: Tile, size: int) -> None:
     for start in range(0, size, WIDTH):
-        store(tile.batch_logs, start, log_time(load(tile.batch_nodes, start)))
-    new_nodes = load(tile.nodes, 0)
-    last = load(tile.leaders, law.slots * WIDTH)
-    entries = tile.batch_entries
-    kept = 0
+        store(tile.batch_draws, start, log_time(load(tile.waiting_nodes, start)))
     for i in range(size):
-        angles = convert(tile.batch_angles[i], np.float64)
-        keys = excess(law, tile, angles, convert(tile.batch_logs[i], np.float32))
-        if law.heat > 0.0:
-            keys = race_key(law, keys, exponential(lane_bits(tile.random)))
-        nodes = convert(tile.batch_nodes[i], np.int32)
-        candidates = entry(where(nodes < new_nodes, keys, NO_KEY), nodes)
-        store(entries, kept * WIDTH, candidates)
-        kept += count(candidates < last) > 0
-    for i in range(kept, kept + 3):
-        store(entries, i * WIDTH, 2 * NO_KEY)
+        store(tile.batch_values, i * WIDTH, sine_to(tile, tile.waiting_angles[i]))
+        store(tile.batch_nodes, i * WIDTH, tile.waiting_nodes[i])
+        store(tile.batch_logs, i * WIDTH, tile.batch_draws[i])
+    sines_to_excesses(law, tile, size)
+    if law.heat > 0.0:
+        draw_exponentials(tile.random, tile.batch_draws, size)
+        excesses_to_keys(law, tile, size)
+    for i in range(size, size + 3):
+        store(tile.batch_values, i * WIDTH, NO_KEY)
     # Four at a time, so that each slot is loaded and stored once for the four.
-    for start in range(0, kept * WIDTH, 4 * WIDTH):
-        a, b = load(entries, start), load(entries, start + WIDTH)
-        c, d = load(entries, start + 2 * WIDTH), load(entries, start + 3 * WIDTH)
-        for slot in range(law.slots + 1):
+    # At T=0 one more slot shows whether the last place was close.
+    for i in range(0, size, 4):
+        a, b = _batch_entry(tile, i), _batch_entry(tile, i + 1)
+        c, d = _batch_entry(tile, i + 2), _batch_entry(tile, i + 3)
+        for slot in range(law.slots + (law.heat == 0.0)):
             a = admit(tile.leaders, slot, a)
             b = admit(tile.leaders, slot, b)
             c = admit(tile.leaders, slot, c)
@@ -78,21 +80,43 @@ def _race_batch(law: Law, tile: Tile, size: int) -> None:
 
 
 @step
-def _enlist(law: Law, bands: Bands, tile: Tile, band: int, low: int, high: int, size: int) -> int:
-    """Add a band's positions from `low` to `high` to the batch, and return its new size."""
+def _enlist(bands: Bands, tile: Tile, band: int, low: int, high: int, runs: int) -> int:
+    """Note a band's positions from `low` to `high` as runs of indices; return the runs' number."""
     start = bands.starts[band]
     members = bands.starts[band + 1] - start
-    while low < high:
-        position = wrap(low, members)
-        taken = min(high - low, members - position, WIDTH)
-        store(tile.batch_angles, size, load(bands.angles, start + position))
-        store(tile.batch_nodes, size, load(bands.nodes, start + position))
-        low += taken
-        size += taken
-        if size > BATCH - WIDTH:
-            _race_batch(law, tile, size)
-            size = 0
-    return size
+    first = wrap(low, members)
+    unwrapped = min(high - low, members - first)
+    tile.runs[2 * runs], tile.runs[2 * runs + 1] = start + first, unwrapped
+    runs += unwrapped > 0
+    tile.runs[2 * runs], tile.runs[2 * runs + 1] = start, high - low - unwrapped
+    return runs + (high - low > unwrapped)
+
+
+@step
+def _race_runs(law: Law, bands: Bands, tile: Tile, runs: int) -> None:
+    run, done = 0, 0
+    while run < runs:
+        size = 0
+        while run < runs and size <= BATCH:
+            index, left = tile.runs[2 * run] + done, tile.runs[2 * run + 1] - done
+            store(tile.waiting_angles, size, load(bands.angles, index))
+            store(tile.waiting_nodes, size, load(bands.nodes, index))
+            size += min(left, WIDTH)
+            run, done = run + (left <= WIDTH), (done + WIDTH) * (left > WIDTH)
+        _race_batch(law, tile, size)
+
+
+@step
+def seek_forward(bands: Bands, band: int, position: int, angle: float) -> int:
+    """A band's first position from `position` on whose angle is not below the given one."""
+    start = bands.starts[band]
+    members = bands.starts[band + 1] - start
+    passed = WIDTH
+    while passed == WIDTH:
+        inside = lane_numbers() < members - position
+        passed = count(inside & (load(bands.angles, start + position) < angle))
+        position += passed
+    return position
 
 
 @step
@@ -103,9 +127,24 @@ def arc(tile: Tile) -> tuple[float, float]:
 
 
 @step
-def _within(angle: float, middle: float, limit: float) -> bool:
-    difference = abs(angle - middle)
-    return min(difference, 2 * math.pi - difference) <= limit
+def _widening(
+    bands: Bands, band: int, edge: int, leftwards: bool, most: int, middle: float, limit: float
+) -> int:
+    """By how many positions to move a window's edge; at least 1 if the next is within the limit."""
+    start = bands.starts[band]
+    members = bands.starts[band + 1] - start
+    taken, within = 0, WIDTH
+    while within == WIDTH:
+        if leftwards:
+            stop = wrap(edge - taken - 1, members) + 1
+            first = max(0, stop - min(WIDTH, most - taken))
+        else:
+            first = wrap(edge + taken, members)
+            stop = min(members, first + most - taken)
+        near = separation(load(bands.angles, start + first), middle) <= limit
+        within = count(near & (lane_numbers() < stop - first))
+        taken += within
+    return taken
 
 
 @step
@@ -130,52 +169,56 @@ def _set_reach(law: Law, bands: Bands, tile: Tile, level: float) -> None:
     store(tile.reach, 0, greater(capped * (2.0 + 1.1416 * capped * capped), 0.0))
 
 
-@stage
-def race_near(law: Law, bands: Bands, tile: Tile, own: int, cursors: Array, margins: Array) -> None:
-    """Race the near field. `cursors` holds each band's first position at the tile's angle."""
-    size = 0
-    last_angle = tile.angles[WIDTH - 1]
-    for band in range(own, -1, -1):
-        start = bands.starts[band]
-        members = bands.starts[band + 1] - start
-        high = cursors[band]
-        stop = min(members, high + (WIDTH if band == own else _MOST_INSIDE))
-        while high < stop and bands.angles[start + high] <= last_angle:
-            high += 1
-        low = max(cursors[band] - margins[own, band], high - members)
-        high = min(high + margins[own, band], low + members)
+@step
+def _open_windows(bands: Bands, tile: Tile, own: int, cursors: Array, margins: Array) -> int:
+    runs = 0
+    for band in range(own + 1):
+        members, margin = bands.starts[band + 1] - bands.starts[band], margins[own, band]
+        cursor = cursors[band]
+        if band == own:
+            high = min(members, cursor + WIDTH)
+        else:
+            cursor = seek_forward(bands, band, cursor, tile.angles[0])
+            cursors[band] = seek_forward(bands, band, cursor, tile.angles[WIDTH - 1])
+            high = min(cursors[band], cursor + _MOST_INSIDE)
+        low = max(cursor - margin, high - members)
+        high = min(high + margin, low + members)
         tile.low[band], tile.high[band] = low, high
-        size = _enlist(law, bands, tile, band, low, high, size)
-    middle, half_width = arc(tile)
-    growth = 2
-    widened = True
-    while widened:
-        _race_batch(law, tile, size)
+        runs = _enlist(bands, tile, band, low, high, runs)
+    return runs
+
+
+@step
+def _widen_windows(bands: Bands, tile: Tile, own: int, margins: Array, growth: int) -> int:
+    (middle, half_width), runs = arc(tile), 0
+    for band in range(own + 1):
+        members, low, high = (
+            bands.starts[band + 1] - bands.starts[band],
+            tile.low[band],
+            tile.high[band],
+        )
+        limit, outside = half_width + tile.reach[band], members - (high - low)
+        # The keys to beat fall as candidates come in, so a round takes only so many.
+        budget = (margins[own, band] + 1) * growth
+        right = _widening(bands, band, high, False, min(budget, outside), middle, limit)
+        left = _widening(bands, band, low, True, min(budget, outside - right), middle, limit)
+        runs = _enlist(bands, tile, band, high, high + right, runs)
+        runs = _enlist(bands, tile, band, low - left, low, runs)
+        tile.low[band], tile.high[band] = low - left, high + right
+    return runs
+
+
+@step
+def race_near(law: Law, bands: Bands, tile: Tile, own: int, cursors: Array, margins: Array) -> None:
+    """Race the near field. `cursors` holds a position in each band that is not past the tile."""
+    runs, growth = _open_windows(bands, tile, own, cursors, margins), 2
+    while runs:
+        _race_runs(law, bands, tile, runs)
         largest_key, level = thresholds(law, tile)
         if crowded(law, largest_key):
             return
         _set_reach(law, bands, tile, level)
-        size, widened = 0, False
-        for band in range(own, -1, -1):
-            start = bands.starts[band]
-            members = bands.starts[band + 1] - start
-            limit = half_width + tile.reach[band]
-            # The keys to beat fall as candidates come in, so a round takes only so many.
-            budget = (margins[own, band] + 1) * growth
-            low, high = tile.low[band], tile.high[band]
-            stop = min(high + budget, low + members)
-            while high < stop and _within(bands.angles[start + wrap(high, members)], middle, limit):
-                high += 1
-            stop = max(low - budget, high - members)
-            while low > stop and _within(
-                bands.angles[start + wrap(low - 1, members)], middle, limit
-            ):
-                low -= 1
-            if low < tile.low[band] or high > tile.high[band]:
-                size = _enlist(law, bands, tile, band, low, tile.low[band], size)
-                size = _enlist(law, bands, tile, band, tile.high[band], high, size)
-                tile.low[band], tile.high[band] = low, high
-                widened = True
+        runs = _widen_windows(bands, tile, own, margins, growth)
         growth = min(2 * growth, 2**30)
 
 

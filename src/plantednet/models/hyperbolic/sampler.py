@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from plantednet.models.hyperbolic import kernels
-from plantednet.models.hyperbolic.far import ROWS, Cells
+from plantednet.models.hyperbolic.far import ROUNDS, ROWS, Cells
 from plantednet.models.hyperbolic.geometry import Growth
 from plantednet.models.hyperbolic.tile import BATCH, Bands, Law, Tile
 from plantednet.support.arrays import Array
@@ -30,6 +30,7 @@ class Sampler:
     law: Law
     bands: Bands
     margins: Array
+    steps: Array
     key: Array
 
     @classmethod
@@ -43,8 +44,16 @@ class Sampler:
             stretch=growth.stretch,
             radius_constant=growth.radius_constant if heat < 1 else 0.0,
         )
-        bands = _sort_into_bands(angles, growth.beta, threads)
-        return cls(growth, law, bands, _margins(law, bands), new_state(stream(seed, "links")))
+        bands = _sort_into_bands(growth, angles, threads)
+        margins = _margins(law, bands)
+        return cls(
+            growth,
+            law,
+            bands,
+            margins,
+            _cell_steps(bands, margins),
+            new_state(stream(seed, "links")),
+        )
 
     def all_edges(self, threads: int) -> Array:
         edges = np.empty((self.growth.edge_count, 2), np.int32)
@@ -63,7 +72,7 @@ class Sampler:
         return edges[: len(clique) + self._link(span, edges[len(clique) :], by_birth=False)]
 
     def _link(self, span: Span, edges: Array, *, by_birth: bool) -> int:
-        tile, cells, spare = _workspace(self.law.slots)
+        tile, cells, spare = _workspace(self.law.slots, self.steps)
         return kernels.link_tiles(
             self.law, self.bands, self.margins, self.key, span, by_birth, edges, tile, cells, spare
         )
@@ -73,22 +82,22 @@ def tile_spans(growth: Growth, edges_each: int) -> list[Span]:
     """Ranges of whole tiles that cover all positions, with about so many links in each."""
     size = max(1, edges_each // ((growth.clique - 1) * WIDTH)) * WIDTH
     cuts = [0]
-    for start, stop in itertools.pairwise(_band_starts(growth.n)):
+    for start, stop in itertools.pairwise(_band_starts(growth)):
         if stop - cuts[-1] > size:
             cuts.extend(range(start or size, stop, size))
     return list(itertools.pairwise([*cuts, growth.n]))
 
 
-def _band_starts(n: int) -> list[int]:
-    """Narrow bands give tight bounds where most nodes are; wider ones keep the count to 16."""
-    starts = [n]
+def _band_starts(growth: Growth) -> list[int]:
+    """Narrow bands give tight bounds where most nodes are; wider ones keep their number low."""
+    starts, widest = [growth.n], 16 if growth.beta <= 0.6 else 4
     while starts[-1] > WIDTH:
-        starts.append(starts[-1] // (2 if len(starts) <= 3 else 4))
+        starts.append(starts[-1] // (2 if len(starts) <= 3 else 4 if len(starts) <= 5 else widest))
     return [0, *reversed(starts)]
 
 
-def _sort_into_bands(angles: Array, beta: float, threads: int) -> Bands:
-    starts = _band_starts(len(angles))
+def _sort_into_bands(growth: Growth, angles: Array, threads: int) -> Bands:
+    starts = _band_starts(growth)
     # Kernels load whole vectors, so both arrays run on for one.
     ordered = np.zeros(len(angles) + WIDTH)
     nodes = np.zeros(len(angles) + WIDTH, np.int32)
@@ -105,7 +114,7 @@ def _sort_into_bands(angles: Array, beta: float, threads: int) -> Bands:
 
     thread_map(sort, reversed(range(len(starts) - 1)), threads if len(angles) > 2**15 else 1)
     oldest_term = np.zeros(WIDTH, np.float32)
-    oldest_term[: len(starts) - 1] = [beta * math.log(start + 1) for start in starts[:-1]]
+    oldest_term[: len(starts) - 1] = [growth.beta * math.log(start + 1) for start in starts[:-1]]
     return Bands(np.array(starts), ordered, nodes, oldest_term)
 
 
@@ -124,32 +133,46 @@ def _aligned(size: int, dtype: type) -> Array:
     return raw[skip : skip - 64].view(dtype)
 
 
-def _workspace(slots: int) -> tuple[Tile, Cells, tuple[Array, Array, Array]]:
+def _cell_steps(bands: Bands, margins: Array) -> Array:
+    """Geometric, from about a quarter of a usual window to half of the band."""
+    halves = np.diff(bands.starts)[:, None] / 2 + 1
+    base = 1.0 + margins[-1][:, None] / 2 + 4 * halves / halves[-1]
+    growth = (1 + halves / base) ** (np.arange(WIDTH + 1) / WIDTH)
+    return np.asarray(np.rint(base * (growth - 1) + 0.25), np.int32).ravel()
+
+
+def _workspace(slots: int, steps: Array) -> tuple[Tile, Cells, tuple[Array, Array, Array]]:
+    waiting = BATCH + 2 * WIDTH
     tile = Tile(
         nodes=_aligned(WIDTH, np.int32),
         angles=_aligned(WIDTH, np.float64),
         log_times=_aligned(WIDTH, np.float32),
         shifts=_aligned(WIDTH, np.float32),
-        leaders=_aligned((slots + 1) * WIDTH, np.float64),
+        leaders=_aligned((slots + 1) * WIDTH, np.int64),
         low=np.zeros(WIDTH, np.int64),
         high=np.zeros(WIDTH, np.int64),
         reach=_aligned(WIDTH, np.float32),
-        batch_angles=np.zeros(BATCH + WIDTH),
-        batch_nodes=np.zeros(BATCH + WIDTH, np.int32),
-        batch_logs=np.zeros(BATCH + WIDTH, np.float32),
-        batch_entries=_aligned((BATCH + 4) * WIDTH, np.float64),
+        runs=np.zeros(8 * WIDTH + 2, np.int64),
+        waiting_angles=np.zeros(waiting),
+        waiting_nodes=np.zeros(waiting, np.int32),
+        batch_nodes=_aligned(waiting * WIDTH, np.int32),
+        batch_logs=_aligned(waiting * WIDTH, np.float32),
+        batch_values=_aligned(waiting * WIDTH, np.float32),
+        batch_draws=_aligned(waiting * WIDTH, np.float32),
         random=_aligned(8, np.uint64),
     )
     cells = Cells(
+        steps=steps,
         firsts=_aligned(ROWS * WIDTH, np.int32),
         sizes=_aligned(ROWS * WIDTH, np.int32),
         log_rates=_aligned(ROWS * WIDTH, np.float32),
         cumulative=_aligned(ROWS * WIDTH, np.float64),
-        row_ends=np.zeros(ROWS + 1),
-        spots=_aligned(WIDTH, np.float64),
-        picks=_aligned(WIDTH, np.float64),
-        chosen_indices=_aligned(WIDTH, np.int32),
-        chosen_rates=_aligned(WIDTH, np.float32),
+        row_ends=np.zeros(2 * ROWS + 1),
+        keys=_aligned(ROUNDS * WIDTH, np.float32),
+        spots=_aligned(ROUNDS * WIDTH, np.float64),
+        picks=_aligned(ROUNDS * WIDTH, np.float64),
+        indices=_aligned(ROUNDS * WIDTH, np.int32),
+        chosen_rates=_aligned(ROUNDS * WIDTH, np.float32),
     )
     targets = _aligned((slots + 1) * WIDTH, np.int32).reshape(-1, WIDTH)
     return tile, cells, (np.zeros(WIDTH, np.int64), np.zeros(slots + 1), targets)

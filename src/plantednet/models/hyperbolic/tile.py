@@ -12,7 +12,7 @@ import numpy as np
 
 from plantednet.support.arrays import Array
 from plantednet.support.jit import stage, step
-from plantednet.support.lane_math import exp, half_sine, log, separation
+from plantednet.support.lane_math import exp, half_sine, log, rough_log, separation
 from plantednet.support.lanes import (
     WIDTH,
     Lanes,
@@ -31,7 +31,7 @@ from plantednet.support.lanes import (
 NO_KEY = 1e30
 # A bound on the float32 rounding error of a difference of two excesses.
 ROUNDING = 6e-5
-BATCH = 256
+BATCH = 64
 
 
 class Law(NamedTuple):
@@ -65,11 +65,16 @@ class Tile(NamedTuple):
     low: Array
     high: Array
     reach: Array
-    # Candidates that wait for their keys.
-    batch_angles: Array
+    # Candidates that wait to be raced.
+    runs: Array  # first index and length, in turn
+    waiting_angles: Array
+    waiting_nodes: Array
+    # A batch of candidates, with 16 entries for each. It is worked on in several short loops,
+    # because a processor overlaps the turns of those, and not those of one long loop.
     batch_nodes: Array
-    batch_logs: Array
-    batch_entries: Array
+    batch_logs: Array  # ln of the birth time
+    batch_values: Array  # sin(Δθ/2), then the excess, then the key
+    batch_draws: Array
     random: Array
 
 
@@ -103,43 +108,57 @@ def _log_chord_in_line(sine: Lanes, new_radius: Lanes, old_radius: Lanes) -> Lan
 
 
 @step
-def excess(law: Law, tile: Tile, angles: Lanes, log_times: Lanes) -> Lanes:
-    """The excess from each new node to an older node."""
-    sine = half_sine(separation(load(tile.angles, 0), angles))
-    log_chord = log(sine)
-    age_term = log_times * law.beta
-    new_log_times = load(tile.log_times, 0)
-    old_radius = (age_term + new_log_times * (1.0 - law.beta)) * (2.0 * law.stretch)
-    if count(log_chord + lesser(old_radius, 50.0) < 8.5):
-        log_chord = _log_chord_in_line(sine, new_log_times * (2.0 * law.stretch), old_radius)
-    return log_chord * (1.0 / law.stretch) + age_term + load(tile.shifts, 0)
+def sine_to(tile: Tile, angles: Lanes) -> Lanes:
+    return half_sine(separation(load(tile.angles, 0), angles))
 
 
 @step
-def race_key(law: Law, excesses: Lanes, draws: Lanes) -> Lanes:
-    """T·ln(draws / p), arranged so that no weight underflows however low T is."""
-    if law.heat < 1.0:
-        draws = draws * (1.0 + exp(absolute(excesses) * (-1.0 / law.heat)))
-    return greater(excesses, 0.0) + log(draws) * law.heat
+def sines_to_excesses(law: Law, tile: Tile, size: int) -> None:
+    """For the batch. A candidate that is not yet born gets NO_KEY."""
+    new_nodes, shifts, new_logs = load(tile.nodes, 0), load(tile.shifts, 0), load(tile.log_times, 0)
+    faded, scale = new_logs * (1.0 - law.beta), 2.0 * law.stretch
+    for start in range(0, size * WIDTH, WIDTH):
+        sine, age_term = load(tile.batch_values, start), load(tile.batch_logs, start) * law.beta
+        born, log_chord = load(tile.batch_nodes, start) < new_nodes, log(sine)
+        old_radius = (age_term + faded) * scale
+        if count(born & (rough_log(sine) + lesser(old_radius, 50.0) < 8.5)):
+            log_chord = _log_chord_in_line(sine, new_logs * scale, old_radius)
+        excess = log_chord * (1.0 / law.stretch) + (age_term + shifts)
+        store(tile.batch_values, start, where(born, excess, NO_KEY))
+
+
+@step
+def excesses_to_keys(law: Law, tile: Tile, size: int) -> None:
+    """T·ln(draw / p) for the batch, arranged so that no weight underflows however low T is."""
+    for start in range(0, size * WIDTH if law.heat < 1.0 else 0, WIDTH):
+        logistic = 1.0 + exp(absolute(load(tile.batch_values, start)) * (-1.0 / law.heat))
+        store(tile.batch_draws, start, load(tile.batch_draws, start) * logistic)
+    for start in range(0, size * WIDTH, WIDTH):
+        chance = log(load(tile.batch_draws, start)) * law.heat
+        store(tile.batch_values, start, greater(load(tile.batch_values, start), 0.0) + chance)
+
+
+@step
+def _sortable(bits: Lanes) -> Lanes:
+    """Make float32 bits sort as integers in the floats' order, or undo that."""
+    return where(bits < 0, bits ^ (2**31 - 1), bits)
 
 
 @step
 def entry(keys: Lanes, nodes: Lanes) -> Lanes:
-    """A float64 that sorts as the key does and carries the node in its 31 lowest bits."""
-    bits = view(convert(keys, np.float64), np.int64) & -(2**31)
-    return view(bits | convert(nodes, np.int64), np.float64)
+    """An int64 that sorts as the key does, with the node in its lower half."""
+    return convert(_sortable(view(keys, np.int32)), np.int64) << 32 | convert(nodes, np.int64)
 
 
 @step
-def node_of(entries: Lanes) -> Lanes:
-    return convert(view(entries, np.int64), np.int32) & (2**31 - 1)
+def leading_keys(tile: Tile, slot: int) -> Lanes:
+    return view(_sortable(convert(load(tile.leaders, slot * WIDTH) >> 32, np.int32)), np.float32)
 
 
 @step
 def key_to_beat(law: Law, tile: Tile) -> Lanes:
     """Each lane's m-th smallest key so far."""
-    keys = convert(load(tile.leaders, (law.slots - 1) * WIDTH), np.float32)
-    return where(load(tile.nodes, 0) > 0, keys, -NO_KEY)
+    return where(load(tile.nodes, 0) > 0, leading_keys(tile, law.slots - 1), -NO_KEY)
 
 
 @step
@@ -152,9 +171,7 @@ def admit(leaders: Array, slot: int, entries: Lanes) -> Lanes:
 
 @step
 def wrap(position: int, size: int) -> int:
-    if position < 0:
-        return position + size
-    return position - size if position >= size else position
+    return position + size * ((position < 0) - (position >= size))
 
 
 @step
