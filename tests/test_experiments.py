@@ -2,6 +2,7 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 import textwrap
 
 import numpy as np
@@ -365,3 +366,28 @@ def test_dask_gives_the_same_table_though_a_worker_is_killed(long_run, cluster):
     with distributed.Client(address, set_as_default=False) as client:
         assert pn.run(experiment, client=client)["status"].to_list() == ["timeout", "failed", "ok"]
     assert not psutil.Process(workers[1].pid).children()
+
+
+def test_scripts_behind_a_wrapper_are_watched(here):
+    (here / "lib").mkdir()
+    (here / "lib/helper.py").write_text("GROUPS = 3")
+    (here / "mine.py").write_text("import sys; sys.path.insert(0, 'lib')" + SCRIPT)
+    (here / "wrap.sh").write_text(f'{sys.executable} -B mine.py "$@"')
+    experiment = BASIC | {
+        "methods": ["x"],
+        "custom": {"x": {"command": ["sh", "wrap.sh", "{edges}", "{out}"]}},
+    }
+    assert [computed(experiment, here / "out"), computed(experiment, here / "out")] == [4, 0]
+    (here / "lib/helper.py").write_text("GROUPS = 4")
+    assert pn.run(experiment, out="out")["groups"].to_list() == [4] * 4
+
+
+def test_another_experiments_table_is_not_replaced(here):
+    for name, size in ("a", 50), ("b", 60):
+        (here / f"{name}.toml").write_text(
+            f'methods = ["louvain"]\nnetworks = [{{model = "npso", n = {size}}}]'
+        )
+    pn.run("a.toml", out="out")
+    with pytest.raises(ValueError, match="another experiment"):
+        pn.run("b.toml", out="out")
+    assert pn.run("b.toml", out="out", force=True)["n"].to_list() == [60]

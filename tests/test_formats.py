@@ -259,3 +259,53 @@ def test_output_of_the_original_lfr_programs(kind):
 def test_real_networks(name, labels, counts):
     net = pn.read(real(name), labels=real(labels) if labels and "." in labels else labels)
     assert (net.n, len(net.edges), len(net.communities or [])) == counts
+
+
+PATH = [(i, (i * 3 + 1) % 11) for i in range(11) if i != 5]
+
+
+def lines(form, rows=PATH):
+    return "".join(form.format(*row, i=i + 1) + "\n" for i, row in enumerate(rows))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",u,v\n" + lines("{i},{},{}"),
+        ",0,1\n" + lines("{i},{},{}"),
+        '"X1" "X2"\n' + lines('"{i}" {} {}'),
+        "# time source target\n" + lines("99{i} {} {}"),
+        lines("{} {} {{'kind': 'x', 'year': 3}}"),
+    ],
+)
+def test_exports_of_pandas_r_and_networkx(tmp_path, content):
+    assert described(read(tmp_path, content)) == described(read(tmp_path, lines("{} {}")))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("0,1,1,0\n1,0,0,0\n1,0,0,1\n0,0,1,0\n", "square table"),
+        ("11 20\n" + lines("{} {}") * 2, "numbers of nodes and edges"),
+        (lines("g{}\tpp\tg{}"), "over two words"),
+        ("from,to\n" + lines("{},{}") + "3,NA\n4,NA\n", "missing value"),
+    ],
+)
+def test_other_tables_are_not_taken_for_edge_lists(tmp_path, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(tmp_path, content)
+
+
+def test_label_tables_with_more_columns(tmp_path):
+    edges, rows = "1 2\n2 3\n3 4\n", [(1, "a"), (2, "a"), (3, "b"), (4, "b")]
+    for table in (
+        ",node,club\n" + lines("{i},{},{}", rows),
+        "Id,Label,club\n" + lines("{},p{i},{}", rows),
+    ):
+        assert read(tmp_path, edges, labels=table).communities == [{0, 1}, {2, 3}]
+    assert read(tmp_path, edges, labels="1 7 8\n2 7 8\n3 7 8\n4 8\n").communities == [
+        {0, 1, 2},
+        {0, 1, 2, 3},
+    ]
+    with pytest.raises(ValueError, match="community's number"):
+        read(tmp_path, edges, labels="1 1 2\n2 3 4\n")

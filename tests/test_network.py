@@ -121,3 +121,11 @@ def test_plot_formats(tmp_path, suffix, magic):
     dots = figure.axes[0].collections[1]
     assert len(dots.get_offsets()) == NET.n
     assert len(np.unique(dots.get_facecolors(), axis=0)) == 4
+
+
+def test_collections_in_node_attributes():
+    graph = nx.path_graph(3)
+    nx.set_node_attributes(graph, {0: [5], 1: {5, 7}, 2: (7,)}, "groups")
+    assert pn.Network.from_graph(graph, labels="groups").communities == [{0, 1}, {1, 2}]
+    nx.set_node_attributes(graph, {0: {0, 1}, 1: {0, 1}, 2: {2}}, "community")
+    assert pn.Network.from_graph(graph).labels.tolist() == [0, 0, 2]

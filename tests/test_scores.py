@@ -1,5 +1,6 @@
 import clustering_mi
 import igraph
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import assume, given
@@ -112,3 +113,14 @@ def test_a_partial_truth_scores_its_own_nodes():
 def test_mismatches_are_refused(truth, found, message):
     with pytest.raises(ValueError, match=message):
         pn.score(truth, found, "nmi")
+
+
+def test_graphs_whose_nodes_are_out_of_order_are_joined_by_node():
+    net = pn.npso(200, seed=1)
+    graph = nx.Graph(net.edges[::-1].tolist())
+    nx.set_node_attributes(graph, dict(enumerate(net.labels)), "community")
+    assert pn.score(net, graph, "ami") == {"ami": 1}
+    found = pn.detect(graph, seed=1)
+    expected = pn.score(net.labels, dict(zip(graph, found, strict=True)))
+    assert pn.score(dict(enumerate(net.labels)), found) == pytest.approx(expected)
+    assert pn.score(net, found) == pytest.approx(expected)

@@ -150,18 +150,14 @@ def with_attributes(network: Network, columns: dict[str, Any], labels: str | Non
     if labels is not None and labels not in columns:
         raise unknown("node attribute", labels, sorted(map(str, columns)))
     fields: dict[str, Any] = {}
-    if (labels or _LABEL_ATTRIBUTE) in columns and labels != _COVER_ATTRIBUTE:
-        values = columns[labels or _LABEL_ATTRIBUTE]
-        if not isinstance(values, np.ndarray):
-            # networkx's LFR gives each node the set of its community's members.
-            values = [min(v) if isinstance(v, set | frozenset) else v for v in values]
-        fields["labels"], fields["label_names"] = encode(values)
-    if _COVER_ATTRIBUTE in columns and labels in (None, _COVER_ATTRIBUTE):
-        lists = [("" if text is None else str(text)).split() for text in columns[_COVER_ATTRIBUTE]]
-        nodes = np.repeat(np.arange(network.n), [len(items) for items in lists])
-        flat = list(itertools.chain.from_iterable(lists))
-        values = np.array(flat, np.int64 if all(map(str.isdecimal, flat)) else str)
-        fields = from_memberships(network.n, nodes, values) | fields
+    if labels is None and _COVER_ATTRIBUTE in columns:
+        fields = _communities(
+            network.n, columns[_COVER_ATTRIBUTE], columns.get("name"), spaced=True
+        )
+    if (chosen := labels or _LABEL_ATTRIBUTE) in columns:
+        fields |= _communities(
+            network.n, columns[chosen], columns.get("name"), chosen == _COVER_ATTRIBUTE
+        )
     if "angle" in columns and "radius" in columns:
         fields["angles"], fields["radii"] = (
             np.array(columns[k], float) for k in ("angle", "radius")
@@ -169,6 +165,28 @@ def with_attributes(network: Network, columns: dict[str, Any], labels: str | Non
     if "name" in columns:
         fields["names"] = _names(columns["name"])
     return replace(network, **fields)
+
+
+def _communities(n: int, values: Any, names: Any, spaced: bool) -> dict[str, Any]:
+    """From each node's label or collection of labels. If `spaced`, text holds several labels."""
+    several = (set, frozenset, list, tuple)
+    if not spaced and (
+        isinstance(values, np.ndarray) or not any(isinstance(v, several) for v in values)
+    ):
+        return dict(zip(["labels", "label_names"], encode(values), strict=True))
+    # networkx's LFR gives each node the set of its community's members.
+    sets = names is not None and all(isinstance(value, set) for value in values)
+    if sets and all(name in value for name, value in zip(names, values, strict=True)):
+        return _communities(n, [min(value) for value in values], None, spaced=False)
+
+    def listed(value: Any) -> list[Any]:
+        if isinstance(value, str) and spaced:
+            return [int(word) if word.isdecimal() else word for word in value.split()]
+        return list(value) if isinstance(value, several) else [value]
+
+    lists = list(map(listed, values))
+    nodes = np.repeat(np.arange(n), [len(items) for items in lists])
+    return from_memberships(n, nodes, list(itertools.chain.from_iterable(lists)))
 
 
 def _names(values: Any) -> Array | None:

@@ -11,6 +11,7 @@ from pydantic import ConfigDict, Field, ValidationError, validate_call
 
 from plantednet.convert import as_network, bare_igraph
 from plantednet.errors import InputError, invalid, log, look_up, unknown
+from plantednet.labelling import NamedLabels
 from plantednet.network import Network
 from plantednet.support.arrays import Array
 from plantednet.support.igraph_random import seeded_igraph
@@ -116,7 +117,7 @@ def detect(
     weighted: bool = True,
     **options: Any,
 ) -> Array:
-    """Each node's community, as an integer array. The same seed gives the same answer.
+    """Each node's community, as an integer array in the graph's own order of nodes.
 
     The options are `resolution` (louvain, leiden), `iterations` (leiden), `trials` (infomap) and
     `steps` (walktrap). igraph runs on one thread, whatever `threads` is.
@@ -131,4 +132,9 @@ def detect(
     run, ignored = prepare(network if weighted else replace(network, weights=None), method, options)
     if ignored:
         log.warning(f"{method} ignores the network's {' and '.join(ignored)}.")
-    return run(resolve_seed(seed))
+    labels = run(resolve_seed(seed))
+    if network.names is None:
+        return labels
+    named = labels.view(NamedLabels)
+    named.names = network.names
+    return named

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from plantednet.convert import as_network
 from plantednet.errors import InputError
-from plantednet.labelling import encode, group_codes
+from plantednet.labelling import NamedLabels, encode, group_codes
 from plantednet.support.arrays import Array, distinct, key_pairs, pair_keys
 
 _COLLECTIONS = (set, frozenset, list, tuple, range, np.ndarray)
@@ -25,6 +25,8 @@ class Grouping:
     size: int | None = None
     """If the side lists every node, how many there are; `nodes` are then positions."""
     names: Array | None = None
+    is_network: bool = False
+    """Then, without names, its positions are its nodes' ids."""
 
 
 def as_grouping(side: Any) -> Grouping:
@@ -38,7 +40,9 @@ def as_grouping(side: Any) -> Grouping:
         rows = network.membership_rows()
         if rows is None:
             return as_grouping(None)
-        return Grouping(rows[:, 0], group_codes(rows[:, 1]), network.n, network.names)
+        return Grouping(
+            rows[:, 0], group_codes(rows[:, 1]), network.n, network.names, is_network=True
+        )
     if hasattr(side, "membership"):  # igraph's clusterings and covers
         is_cover = bool(side.membership) and isinstance(side.membership[0], list)
         side = list(side) if is_cover else side.membership
@@ -55,7 +59,9 @@ def as_grouping(side: Any) -> Grouping:
             raise InputError("Expected either labels or node sets, not a mixture of both.")
     codes = group_codes(encode(side)[0])
     nodes = np.flatnonzero(codes >= 0)
-    return Grouping(nodes, codes[nodes], len(codes))
+    return Grouping(
+        nodes, codes[nodes], len(codes), side.names if isinstance(side, NamedLabels) else None
+    )
 
 
 def _from_mapping(mapping: dict[Any, Any]) -> Grouping:
@@ -74,7 +80,7 @@ def _positions(side: Grouping, other: Grouping, which: str) -> Array:
     assert other.size is not None
     keys = side.nodes
     if side.size is not None:
-        if side.names is None or other.names is None:
+        if side.names is None or other.names is None or side.names is other.names:
             if side.size != other.size:
                 raise InputError(
                     f"The two sides have {other.size} and {side.size} nodes. To cover only some "
@@ -111,7 +117,17 @@ class Joined:
     """The share of all known nodes that the truth labels."""
 
 
+def _numbered(side: Grouping, other: Grouping) -> Grouping:
+    """A network without names, named by its numbers if the other side has those in any order."""
+    if side.is_network and side.names is None and other.names is not None:
+        numbers = np.arange(side.size or 0)
+        if other.names.dtype.kind == "i" and np.array_equal(np.sort(other.names), numbers):
+            return replace(side, names=numbers)
+    return side
+
+
 def join(truth: Grouping, found: Grouping) -> Joined:
+    truth, found = _numbered(truth, found), _numbered(found, truth)
     if truth.size is not None:
         total, truth_nodes = truth.size, np.asarray(truth.nodes)
         found_nodes = _positions(found, truth, "the result")

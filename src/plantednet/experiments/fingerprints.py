@@ -5,6 +5,8 @@ import contextlib
 import functools
 import hashlib
 import inspect
+import os
+import re
 import site
 import sys
 import sysconfig
@@ -33,23 +35,43 @@ def module_files(name: str, root: Path) -> Iterator[Path]:
 
 
 def of_scripts(paths: list[Path], root: Path) -> list[str]:
-    """Files, and for Python files also the modules that they import from beside them or `root`."""
+    """Files, and the scripts that they import or mention, from beside them or from `root`."""
     seen, waiting = set[Path](), list(paths)
     while waiting:
         path = waiting.pop().resolve()
         if path not in seen:
             seen.add(path)
-            waiting += _local_imports(path, root) if path.suffix == ".py" else []
+            waiting += (
+                _local_imports(path, root) if path.suffix == ".py" else _named_scripts(path, root)
+            )
     return sorted(digest(path.name, of_file(path)) for path in seen)
+
+
+def _named_scripts(path: Path, root: Path) -> Iterator[Path]:
+    """The scripts that a small wrapper mentions."""
+    if path.is_file() and path.stat().st_size < 10**5:
+        for name in re.findall(rb"[\w./-]{1,200}\.(?:py|sh|R|r|jl|m|pl|jar)\b", path.read_bytes()):
+            places = root / name.decode(), path.parent / name.decode().lstrip("/")
+            yield from filter(Path.is_file, places)
 
 
 def _local_imports(path: Path, root: Path) -> Iterator[Path]:
     with contextlib.suppress(SyntaxError, ValueError):  # Running it will report that.
-        for node in ast.walk(ast.parse(path.read_bytes())):
+        nodes = list(ast.walk(ast.parse(path.read_bytes())))
+        # A folder that the script names may be one that it puts on its path.
+        texts = (node.value for node in nodes if isinstance(node, ast.Constant))
+        named = [
+            root / text for text in texts if isinstance(text, str) and os.path.isdir(root / text)
+        ]
+        for node in nodes:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 package = getattr(node, "module", None) or ""
                 for alias in node.names:
-                    for folder in {root, *path.parents[: max(2, getattr(node, "level", 0))]}:
+                    for folder in {
+                        root,
+                        *named,
+                        *path.parents[: max(2, getattr(node, "level", 0))],
+                    }:
                         yield from module_files(f"{package}.{alias.name}", folder)
 
 

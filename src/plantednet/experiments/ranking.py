@@ -121,6 +121,8 @@ def ranking_table(results: Results) -> list[dict[str, str]]:
         row[results.rank_by] = best + interval
         row |= {k: f"{mean:.3f}" for k, mean in standing.means.items() if k != results.rank_by}
         row["within noise of"] = ", ".join(f"#{places[name]}" for name in standing.tied_with)
+        if len(results.table) == len(results.methods):  # One network allows no test.
+            row["within noise of"] = "not tested"
         row["seconds"] = shown(standing.seconds, ".3g")
         if "groups" in results.table.columns:
             row["groups"] = shown(standing.groups, "g")

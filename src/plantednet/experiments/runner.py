@@ -2,6 +2,7 @@
 
 import contextlib
 import pprint
+import re
 import shlex
 import tempfile
 from collections.abc import Callable, Iterator
@@ -17,7 +18,7 @@ from plantednet.experiments import spec, tasks
 from plantednet.experiments.cluster import run_on_cluster
 from plantednet.experiments.local import run_locally
 from plantednet.experiments.plan import Job, Plan
-from plantednet.experiments.results import Results
+from plantednet.experiments.results import RECORD, TABLE, Results
 from plantednet.experiments.store import open_store, require_results_folder, stored_records
 from plantednet.experiments.table import tabulate
 from plantednet.support.cluster import connected
@@ -72,9 +73,12 @@ def execute(
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
         store = stack.enter_context(open_store(folder))
         seed = root_seed(plan, store.records)
+        groups = pending(plan, seed, store.records, retry)
+        command = _command(experiment, folder)
+        if out is not None and not force and not _shares_rows(plan, seed, store.records):
+            _refuse_other_results(folder, command)
         if store.records.get("seed") != {"value": seed}:
             store.add("seed", {"value": seed})
-        groups = pending(plan, seed, store.records, retry)
         if out is not None and report:
             groups += _picture_jobs(plan, seed, store.records, folder)
         with _progress(sum(map(len, groups))) as advance:
@@ -104,11 +108,7 @@ def execute(
             blocks=plan.blocks,
             parameters=parameters,
             source=text or pprint.pformat(experiment, sort_dicts=False),
-            command=f"plantednet.run(experiment, out={folder.name!r})"
-            if text is None
-            else shlex.join(
-                ["plantednet", "run", Path(str(experiment)).name, "--out", folder.name]
-            ),
+            command=command,
             versions={"plantednet": __version__, **libraries},
         )
         if out is not None:
@@ -118,6 +118,32 @@ def execute(
 
             write_report(results, folder)
     return results
+
+
+def _command(experiment: PathLike | dict[str, Any], folder: Path) -> str:
+    if isinstance(experiment, dict):
+        return f"plantednet.run(experiment, out={folder.resolve().name!r})"
+    return shlex.join(["plantednet", "run", Path(experiment).name, "--out", folder.resolve().name])
+
+
+def _what_ran(command: str) -> str:
+    return re.split(r" --out|\(", command)[0]
+
+
+def _shares_rows(plan: Plan, seed: int, records: Records) -> bool:
+    jobs = (job for _, instance in plan.instances(seed) for job in plan.jobs(instance))
+    return len(records) > 2 and any(job.key in records for job in jobs)
+
+
+def _refuse_other_results(folder: Path, command: str) -> None:
+    """The same file may have been edited beyond recognition, but another file is another study."""
+    if (folder / RECORD).exists() and (folder / TABLE).exists():
+        earlier = Results.read(folder).command
+        if _what_ran(earlier) != _what_ran(command):
+            raise InputError(
+                f"{folder} holds the results of another experiment ({earlier}). Choose another "
+                "folder, or replace its table and report with --force."
+            )
 
 
 def describe_plan(experiment: PathLike, out: Path | None, retry: bool) -> str:

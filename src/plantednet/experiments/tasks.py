@@ -111,7 +111,7 @@ class Detect:
 
 def _read_answer(path: Path, blind: Network) -> Network:
     try:
-        return label_files.attach(blind, path, add_nodes=False, pairs_only=True)
+        return label_files.attach(blind, path, add_nodes=False, layout="pair")
     except InputError as error:
         raise InputError(f"in the command's output, {error}") from None
 

@@ -23,7 +23,10 @@ from plantednet.support.files import PathLike, require_free, staged
 
 FORMATS = {
     "tsv": Format(
-        "edges.tsv", (".tsv", ".csv", ".txt", ".edges"), edge_list.read_text, edge_list.write_text
+        "edges.tsv",
+        (".tsv", ".csv", ".txt", ".edges", ".edgelist"),
+        edge_list.read_text,
+        edge_list.write_text,
     ),
     "parquet": Format("edges.parquet", (".parquet",), parquet.read, parquet.write),
     "lfr": Format(lfr_files.EDGES, (), lfr_files.read, lfr_files.write),
@@ -35,6 +38,9 @@ FORMATS = {
     "mtx": Format("network.mtx", (".mtx",), matrices.read_mtx, matrices.write_mtx),
     "mat": Format("network.mat", (".mat",), matrices.read_mat, matrices.write_mat),
 }
+
+
+_NOT_FOLDERS = (".dat", ".gexf", ".json", ".xlsx", ".dot", ".gz", ".zip")
 
 
 def _format_by_suffix(path: Path) -> str | None:
@@ -75,7 +81,8 @@ def read(
     if (source.parent / folder.INCOMPLETE).exists():
         source = source.parent  # Some shards are not the network, so fail as the folder does.
     with blaming(source):
-        if source.is_dir() or source.name == folder.RECORD:
+        parts = source.suffix == ".parquet" and not (source / folder.RECORD).exists()
+        if (source.is_dir() and not parts) or source.name == folder.RECORD:
             network = folder.read_folder(source, options, FORMATS)
         else:
             # Given labels take the place of community.dat.
@@ -95,6 +102,8 @@ def check_target(path: Path, format: str | None, force: bool) -> str:
     name = format or by_suffix or "tsv"
     if look_up("format", name, FORMATS).write is None:
         raise InputError(f"The format {name} can be read but not written.")
+    if path.suffix.lower() in _NOT_FOLDERS:
+        raise InputError(f"Cannot write a {path.suffix} file. Give a folder's name, and a format.")
     if by_suffix is None:
         folder.require_only_ours(path, FORMATS)
     elif name != by_suffix or path.suffix.lower() == ".gz":

@@ -46,11 +46,16 @@ def _find(pattern: re.Pattern[str], titles: list[str]) -> int | None:
 def read_text(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
     content = text.read_text(path)
+    keys: set[str] = set()
     if "{" in content:  # networkx writes each edge's attributes as a Python dict.
-        content = re.sub(r"(?m) \{(?:'weight': ([^,{}]+))?\}$", lambda m: f" {m[1] or ''}", content)
+        content = re.sub(
+            r"(?m)([ \t,;])\{('.*)?\}$", lambda match: _weight_of(match, keys), content
+        )
     rows = text.read_rows(content)
     del content
-    titles = _take_header(rows, options.header)
+    if keys := keys - {"weight"}:
+        rows.notes.append(f"Ignored the edge attributes {', '.join(sorted(keys))}.")
+    titles = _take_header(rows, options.header) or _commented_header(rows)
     if rows.frame.is_empty():
         raise InputError("it holds no edges. Each line needs two nodes.")
     widths = rows.frame["fields"].list.len()
@@ -59,6 +64,11 @@ def read_text(path: Path, options: ReadOptions) -> Network:
     source, target, weight = column_roles(titles)
     if not titles and width == 3 and is_number(rows.head(1)[0][-1]):
         weight = 2
+        rows.notes.append("Read the third column as weights.")
+    if width > 3 and width - len(rows.frame) in (0, 1) and not _named_columns(titles):
+        raise InputError(
+            "it is a square table, not a list of edges. Save a matrix as .mtx or .mat."
+        )
     irregular = widths > width if titles else widths != width
     rows.refuse(irregular, f"does not have {width} fields, as other lines do.")
     ends = pl.concat([rows.column(source), rows.column(target)])
@@ -66,8 +76,11 @@ def read_text(path: Path, options: ReadOptions) -> Network:
     ids = text.as_ids(ends)
     if ids.dtype == pl.String:
         _refuse_doubtful_words(rows, ends, settled=bool(titles) or options.header is not None)
-        if not titles and width > 2 and weight is None and rows.separator == " ":
-            rows.refuse(widths > 2, "has over two words. Put quotes round names that hold spaces.")
+        if not titles and width > 2 and weight is None:
+            remedy = "Put quotes round names with spaces, or add a header with source and target."
+            rows.refuse(widths > 2, f"has over two words. {remedy}")
+    elif not titles and options.header is None:
+        _refuse_counts(rows, ids)
     used = {source, target, weight}
     ignored = [titles[i] if titles else str(i + 1) for i in range(width) if i not in used]
     if ignored:
@@ -84,6 +97,30 @@ def read_text(path: Path, options: ReadOptions) -> Network:
                 f"Kept apart {len(alike)} names that look alike, such as {alike[0]!r}."
             )
     return noted(network, *rows.notes)
+
+
+def _weight_of(attributes: re.Match[str], keys: set[str]) -> str:
+    keys.update(re.findall(r"'(\w+)': ", attributes[0]))
+    weight = re.search(r"'weight': (?:np\.\w+\()?([^,)}]+)", attributes[0])
+    return attributes[1] + weight[1] if weight else ""
+
+
+def _commented_header(rows: Rows) -> list[str]:
+    """The titles in the last comment above the data, as in SNAP's files."""
+    for line in rows.comments["text"].head(_TITLE_LINES).reverse():
+        titles = re.split(r"[\s,;]+", line.strip("#%/ \t"))
+        if _named_columns(titles) and [len(fields) for fields in rows.head(1)] == [len(titles)]:
+            return titles
+    return []
+
+
+def _refuse_counts(rows: Rows, ids: pl.Series) -> None:
+    count = len(rows.frame)
+    if count > 8 and ids[count] == count - 1:
+        others = pl.concat([ids[1:count], ids[count + 1 :]])
+        if others.n_unique() <= ids[0] and not others.is_in([ids[count]]).any():
+            first = pl.int_range(count, eager=True) == 0
+            rows.refuse(first, f"may be the numbers of nodes and edges. {_SAY_WHICH}")
 
 
 def _refuse_by_end(rows: Rows, mask: pl.Series, problem: str) -> None:
@@ -137,6 +174,8 @@ def _refuse_doubtful_words(rows: Rows, ends: pl.Series, settled: bool) -> None:
     count = len(rows.frame)
     words = ~ends.cast(pl.Float64, strict=False).is_finite().fill_null(False)
     _refuse_by_end(rows, ends.str.contains('^"[^"]*$'), "opens a quote that it does not close.")
+    if 2 * words.sum() < count and ends.filter(words).is_in(text.MISSING).all():
+        _refuse_by_end(rows, words, "has a word for a missing value, where other ids are numbers.")
     if not settled and count >= 8:
         if 0 < words.sum() <= 2 and ends.filter(words).is_unique().all():
             _refuse_by_end(

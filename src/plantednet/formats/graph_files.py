@@ -76,7 +76,9 @@ def read_graphml(path: Path, options: ReadOptions) -> Network:
     graph, notes = _parse(content, "Read_GraphML")
     if (count := len(re.findall(r"<graph[\s>]", content))) > 1:
         raise InputError(f"it holds {count} graphs. Save one to a file.")
-    return _network(graph, notes, options, ["name", "id"])
+    # n0, n1, ... is how igraph, and so this package, writes nodes that have no names.
+    unnamed = graph.vcount() and graph.vs["id"] == [f"n{i}" for i in range(graph.vcount())]
+    return _network(graph, notes, options, ["name"] if unnamed else ["name", "id"])
 
 
 def read_pajek(path: Path, options: ReadOptions) -> Network:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -27,10 +28,15 @@ _LABELS = (
 _LFR_LINE = r"\d+\t(?:\d+ )+"
 
 
-def read_memberships(path: Path, *, pairs_only: bool = False) -> tuple[pl.DataFrame, list[str]]:
+# What a file's lines are known to hold: anything, a node and its labels, or a node and one label.
+Layout = Literal["any", "labels", "pair"]
+
+
+def read_memberships(path: Path, n: int, layout: Layout) -> tuple[pl.DataFrame, list[str]]:
     """A table of `line`, `node` and `label` (both text), and notes on what was skipped."""
     content = text.read_text(path)
-    lfr_layout = re.match(rf"(?:{_LFR_LINE}(?:\n|$)){{2}}", content) is not None
+    if re.match(rf"(?:{_LFR_LINE}(?:\n|$)){{2}}", content):
+        layout = "labels"
     rows = text.read_rows(content)
     columns = _take_header(rows)
     if rows.frame.is_empty():
@@ -40,9 +46,9 @@ def read_memberships(path: Path, *, pairs_only: bool = False) -> tuple[pl.DataFr
     if columns:
         rows.refuse(widths > columns[2], "has more fields than the header.")
         table = frame.select("line", node=rows.column(columns[0]), label=rows.column(columns[1]))
-    elif lfr_layout or pairs_only or _holds_pairs(rows, widths):
-        if not (lfr_layout or pairs_only):
-            rows.refuse(widths > 2, "has more than a node and a label.")
+    elif (layout := _layout(rows, widths, n) if layout == "any" else layout) != "any":
+        if layout == "pair":
+            rows.refuse(widths > 2, "has more than a node and a label. Quote a label with spaces.")
         rows.refuse(widths < 2, "has a node but no label.")
         table = frame.select("line", node=fields.list.first(), label=fields.list.slice(1))
         table = table.explode("label")
@@ -50,7 +56,7 @@ def read_memberships(path: Path, *, pairs_only: bool = False) -> tuple[pl.DataFr
         rows.notes.append(f"Read {path.name} as one community a line.")
         table = frame.select("line", node=fields, label=pl.int_range(pl.len()).cast(pl.String))
         table = table.explode("node")
-    absent = pl.col("label").is_in(["", "NA", "NaN", "nan", "N/A", "#N/A", "null", "NULL"])
+    absent = pl.col("label").is_in(text.MISSING)
     numeric = table.filter(~absent)["label"].cast(pl.Float64, strict=False).null_count() == 0
     # Among words, NA may well be North America.
     missing = absent if numeric else pl.col("label") == ""
@@ -67,10 +73,11 @@ def _take_header(rows: Rows) -> tuple[int, int, int] | None:
         words = [plain_word(title) for title in fields]
         nodes = [i for i, word in enumerate(words) if _NODE.fullmatch(word)]
         labels = [i for kind in _LABELS for i, word in enumerate(words) if kind.fullmatch(word)]
-        if nodes and (labels or len(fields) == 2):
+        if nodes and (labels or len(fields) == 2 or position == 0) and len(fields) > 1:
             rows.skip(position, "a title")
             rows.skip(1, "a header")
-            return nodes[0], labels[0] if labels else 1 - nodes[0], len(fields)
+            nodes.sort(key=lambda i: words[i] == "name")  # An id is what edges refer to.
+            return nodes[0], _label_column(rows, fields, nodes, labels), len(fields)
         if all(map(is_number, fields)):
             break
     if head and all(is_number(fields[0]) for fields in head[len(head) // 2 :]):
@@ -78,30 +85,45 @@ def _take_header(rows: Rows) -> tuple[int, int, int] | None:
     return None
 
 
-def _holds_pairs(rows: Rows, widths: pl.Series) -> bool:
+def _label_column(rows: Rows, titles: list[str], nodes: list[int], labels: list[int]) -> int:
+    others = [i for i in range(len(titles)) if i not in nodes] or nodes[1:]
+    if len(others) > 1:  # A column that differs on every line holds names, whatever its title.
+        others = [i for i in others if not rows.column(i).is_unique().all()] or others
+    chosen = [i for i in labels if i in others][:1] or others
+    if len(chosen) > 1:
+        names = ", ".join(titles[i] for i in chosen)
+        raise InputError(f"any of the columns {names} may hold the labels. Name it community.")
+    if len(titles) > 2:
+        rows.notes.append(f"Took the labels from the column {titles[chosen[0]]}.")
+    return chosen[0]
+
+
+def _layout(rows: Rows, widths: pl.Series, n: int) -> Layout:
+    """For a file without a header. "any" stands for one community a line."""
     if (widths == 1).all():
         rows.refuse(widths == 1, "has one field, as all lines do. Give a node and its label.")
     firsts, seconds = rows.column(0), rows.column(1).drop_nulls()
-    disjoint = pl.concat([firsts, seconds]).is_unique().all()
-    if (widths == 2).all():
-        if disjoint and len(widths) > 1:
-            rows.refuse(
-                widths == 2, "may be a node and its label, or a community of two. "
-                "For labels, add the header 'node label'.",
-            )  # fmt: skip
-        return True
-    if disjoint:
-        return False
-    if 2 * (widths == 2).sum() > len(widths):
-        return True
-    # A cover repeats some nodes, but a column of labels repeats nearly all the time.
+    rest = rows.frame["fields"].list.slice(1).explode().drop_nulls()
+    disjoint = pl.concat([firsts, rest]).is_unique().all()
+    if (widths == 2).all() and disjoint and len(widths) > 1:
+        doubt = "may be a node and its label, or a community of two."
+        rows.refuse(widths == 2, f"{doubt} For labels, add the header 'node label'.")
+    if disjoint and not (widths == 2).all():
+        return "any"
+    if (widths == 2).all() or (2 * (widths == 2).sum() > len(widths) and (widths > 2).sum() < 3):
+        return "pair"
+    if firsts.is_unique().all() and (len(firsts) >= n or 2 * seconds.n_unique() < len(seconds)):
+        several = widths.n_unique() > 1 and rest.cast(pl.Int64, strict=False).null_count() == 0
+        return "labels" if several else "pair"
     if (
-        (widths == widths[0]).all()
-        and firsts.is_unique().all()
-        and 2 * seconds.n_unique() < len(seconds)
+        text.counts_up(firsts)
+        and int(firsts[-1]) <= len(firsts)
+        and firsts.is_in(rest.implode()).all()
     ):
-        rows.refuse(widths > 2, "has more than a node and a label. Add a header that names them.")
-    return False
+        rows.refuse(
+            widths > 0, "may start with a member or the community's number. Leave that out."
+        )
+    return "any"
 
 
 def node_numbers(network: Network, texts: pl.Series) -> pl.Series:
@@ -118,10 +140,10 @@ def label_values(texts: pl.Series) -> Array:
 
 
 def attach(
-    network: Network, path: Path, *, add_nodes: bool = True, pairs_only: bool = False
+    network: Network, path: Path, *, add_nodes: bool = True, layout: Layout = "any"
 ) -> Network:
     """The network with the file's communities in place of its own, joined by node."""
-    table, notes = read_memberships(path, pairs_only=pairs_only)
+    table, notes = read_memberships(path, network.n, layout)
     nodes = node_numbers(network, table["node"])
     if nodes.has_nulls():
         strangers = table.filter(nodes.is_null())
@@ -133,7 +155,8 @@ def attach(
             line, node, _ = strangers.row(0)
             raise InputError(
                 f"line {line} names the node {node!r:.60}, which the network does not have. "
-                "Check that both use the same ids, and start from the same number."
+                f"Its ids look like {_some_ids(network)}. Check that both use the same ids, and "
+                "start from the same number."
             )
         notes.append(f"Added {len(names) - network.n} isolated nodes that only {path.name} has.")
         network = replace(network, n=len(names), names=names)
@@ -145,6 +168,11 @@ def attach(
     elif network.labels is not None and np.ma.is_masked(network.labels):
         notes.append(f"{np.ma.getmaskarray(network.labels).sum()} nodes have no label.")
     return noted(network, *notes)
+
+
+def _some_ids(network: Network) -> str:
+    ids = range(network.n) if network.names is None else network.names
+    return ", ".join(str(name)[:20] for name in ids[:3])
 
 
 def _extended_names(network: Network, texts: pl.Series) -> Array | None:

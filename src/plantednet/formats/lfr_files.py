@@ -20,7 +20,7 @@ def read(path: Path, options: ReadOptions) -> Network:
     network, communities = edge_list.read_text(path, options), path.with_name(COMMUNITIES)
     if path.name == EDGES and communities.exists():
         try:
-            return label_files.attach(network, communities, pairs_only=True)
+            return label_files.attach(network, communities, layout="labels")
         except InputError as error:
             raise InputError(f"in {COMMUNITIES}, {error}") from None
     return network

@@ -28,6 +28,9 @@ def load(path: Path) -> pl.DataFrame:
 def read(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
     table = load(path)
+    first = table.columns[0] if table.width > 2 else None
+    numbered = first in text.ROW_NUMBER_TITLES and text.counts_up(table[:, 0])
+    skipped, table = (table.columns[:1], table[:, 1:]) if numbered else ([], table)
     if table.width < 2:
         raise InputError("it has one column. An edge list needs a source and a target.")
     source, target, weight = edge_list.column_roles(table.columns)
@@ -43,7 +46,9 @@ def read(path: Path, options: ReadOptions) -> Network:
     else:
         ids = text.as_ids(pl.concat([end.cast(pl.String) for end in ends]))
     weights = None if weight is None else table[:, weight].to_numpy()
-    ignored = [name for i, name in enumerate(table.columns) if i not in (source, target, weight)]
+    ignored = skipped + [
+        name for i, name in enumerate(table.columns) if i not in (source, target, weight)
+    ]
     notes = [f"Ignored the columns {', '.join(ignored)}."] if ignored else []
     return noted(edge_list.from_named_ends(ids, weights, options.directed), *notes)
 

@@ -14,6 +14,8 @@ from plantednet.errors import InputError
 from plantednet.support.arrays import Array
 from plantednet.support.machine import memory_bytes
 
+ROW_NUMBER_TITLES = ("", "index", "Unnamed: 0")
+MISSING = ["", "NA", "NaN", "nan", "N/A", "#N/A", "null", "NULL"]
 _QUOTED = r'"(?:[^"]|"")*"'
 _COMMENT = r"^(?:#|%|//)"
 _ERROR_CELL = r"^#(?:N/A|(?:DIV/0|REF|VALUE|NUM|NULL)!|NAME\?)"
@@ -74,6 +76,11 @@ def _needs_quotes(table: pl.DataFrame) -> bool:
     return any(table.select(awkward).row(0))
 
 
+def counts_up(column: pl.Series) -> bool:
+    numbers = column.cast(pl.Int64, strict=False)
+    return not numbers.has_nulls() and numbers.is_sorted() and numbers.is_unique().all()
+
+
 @dataclass
 class Rows:
     """The lines that hold data: `line`, its number, and `fields`, a list of strings."""
@@ -90,6 +97,21 @@ class Rows:
         for line, fields in self.frame.head(count).iter_rows():
             self.notes.append(f"Skipped line {line} as {what}: {' '.join(fields)!r:.80}.")
         self.frame = self.frame.slice(count)
+
+    def drop_row_numbers(self) -> None:
+        """pandas and R save the rows' numbers by default, as a column without a title."""
+        if len(self.frame) < 3:
+            return
+        titles, first = self.head(2)
+        untitled = len(titles) == len(first) and titles[0] in ROW_NUMBER_TITLES
+        short = len(titles) == len(first) - 1 > 1 and not any(map(is_number, titles))
+        if len(first) > 2 and (untitled or short) and counts_up(self.column(0).slice(1)):
+            titles = [
+                f"column {title}" if is_number(title) else title for title in titles[untitled:]
+            ]
+            fields = pl.concat([pl.Series([titles]), self.frame["fields"].slice(1).list.slice(1)])
+            self.frame = self.frame.with_columns(fields=fields)
+            self.notes.append("Ignored the first column, which numbers the rows.")
 
     def column(self, index: int) -> pl.Series:
         return self.frame["fields"].list.get(index, null_on_oob=True)
@@ -128,7 +150,9 @@ def read_rows(text: str) -> Rows:
     separator = _separator(lines["text"].gather_every(len(lines) // 200 + 1).to_list())
     fields = _split(lines["text"], separator, quoted='"' in text or "'" in text)
     notes = [f"Skipped {len(comments)} comment lines."] if len(comments) else []
-    return Rows(lines.select("line", fields=fields), separator, comments, notes)
+    rows = Rows(lines.select("line", fields=fields), separator, comments, notes)
+    rows.drop_row_numbers()
+    return rows
 
 
 def _separator(sample: list[str]) -> str:
