@@ -310,3 +310,25 @@ for _name in "common_neighbours", "jaccard", "adamic_adar", "resource_allocation
     case("predictors", _name, (300, 2000, 20_000), functools.partial(predictor, _name))
 for _name in "structural_perturbation", "hyperbolic_distance":
     case("predictors", _name, (100, 150, 1500), functools.partial(predictor, _name))
+
+
+def cover_score(name, n, folder):
+    net = pn.lfr(n, mean_degree=10, overlapping_nodes=n // 5, memberships=3, seed=1)
+    found = pn.detect(net, "leiden", seed=1)
+    return Calls(lambda: pn.score(net, found, name))
+
+
+def extended(model, options, n, folder):
+    return Calls(lambda: model(n, **options(n), seed=1, threads=1))
+
+
+for _name in "onmi", "omega_index":
+    case("scores", _name, MEDIUM, functools.partial(cover_score, _name))
+for _name, _model, _options in [
+    ("npso by mixing", pn.npso, lambda n: {"m": 7, "communities": 23, "mixing": 0.6}),
+    ("npso with overlap", pn.npso, lambda n: {"m": 7, "communities": 23, "overlap": 0.1}),
+    ("lfr with overlap", pn.lfr, lambda n: {"overlapping_nodes": n // 5, "memberships": 3}),
+    ("lfr, weighted", pn.lfr, lambda n: {"weight_mixing": 0.2}),
+    ("lfr, directed", pn.lfr, lambda n: {"directed": True}),
+]:
+    case("generators", _name, LARGE, functools.partial(extended, _model, _options))

@@ -6,18 +6,20 @@ import tempfile
 from pathlib import Path
 
 from cases import CASES
-from harness import best_of, command_seconds, heading, isolated, machine, peak_gb, reset_peak, row
+from harness import best_of, command_seconds, heading, isolated, machine, peak_gb, row, touch_memory
 
 
 def run_case(make, n, with_peers):
     with tempfile.TemporaryDirectory() as folder:
         make(min(n, 200), Path(folder)).ours()  # Compiles, or loads what was compiled.
         calls = make(n, Path(folder))
-        reset_peak()
-        seconds, memory = best_of(calls.ours, seconds=0.7, most=20), peak_gb()
+        timed = functools.partial(
+            best_of, seconds=0.5, most=5, before=lambda: touch_memory(n * 1e-6)
+        )
+        seconds, memory = timed(calls.ours), peak_gb()
         if not with_peers:
             return seconds
-        peers = {name: best_of(call, seconds=0.7, most=20) for name, call in calls.peers.items()}
+        peers = {name: timed(call) for name, call in calls.peers.items()}
         command = command_seconds(*calls.command, seconds=0.1) if calls.command else "–"
     peer = min(peers, key=peers.get, default="–")
     others = "".join(

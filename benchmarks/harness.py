@@ -8,6 +8,7 @@ import sys
 import time
 
 import cloudpickle
+import numpy as np
 
 _CHILD = """
 import logging, os, pickle, sys
@@ -20,10 +21,11 @@ answer.flush()
 _POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS")
 
 
-def best_of(call, seconds=2.0, most=7):
+def best_of(call, seconds=2.0, most=7, before=lambda: None):
     """The least time of several calls. A call that takes over `seconds` is made once."""
     times = []
     while len(times) < most and sum(times) < seconds:
+        before()
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
@@ -57,11 +59,20 @@ def isolated(function, threads=1):
     return cloudpickle.loads(done.stdout)
 
 
-def seconds_and_gb(call, warm_up=None, threads=1):
+def touch_memory(gb):
+    """A virtual machine may hand idle memory back to its host, and pay dearly to get it again.
+
+    That would fall on large inputs only, and by chance, so memory is touched before each call.
+    """
+    np.ones(int(gb * 1e9), np.uint8)
+    reset_peak()
+
+
+def seconds_and_gb(call, warm_up=None, threads=1, gb=0.6):
     def measured():
         if warm_up:
             warm_up()
-        return best_of(call), peak_gb()
+        return best_of(call, 4.0, before=lambda: touch_memory(gb)), peak_gb()
 
     return isolated(measured, threads)
 

@@ -16,7 +16,7 @@ USUAL = {"n": 10**6, "m": 10, "communities": 8, "gamma": 3, "temperature": 0.5, 
 
 def npso(**changes):
     call = functools.partial(pn.npso, **USUAL | changes, seed=1)
-    return seconds_and_gb(call, warm_up=lambda: pn.npso(1000))
+    return seconds_and_gb(call, lambda: pn.npso(1000), gb=0.6 + 1.5e-7 * call.keywords["n"])
 
 
 def yardstick():
@@ -36,6 +36,40 @@ def headline():
         two, memory = npso(temperature=temperature, threads=2)
         large, _ = npso(temperature=temperature, threads=2, n=10**7)
         row(temperature, one, y / one, two, one / two, memory, large / two)
+
+
+CLIFFS = [
+    *({"gamma": gamma} for gamma in (2, 2.2, 5)),
+    {"gamma": 2, "temperature": 0.9},
+    {"m": 1},
+    {"m": 200, "n": 200_000},
+    {"m": 200, "n": 200_000, "gamma": 2, "temperature": 0.1},
+    *({"communities": count} for count in (1, 10_000)),
+    *({"temperature": temperature} for temperature in (0.0001, 0.99, 1, 3)),
+    {"temperature": 3, "gamma": 2},
+    *(
+        {"spread": spread, "temperature": heat}
+        for spread in (1e-3, 1e-6)
+        for heat in (0, 0.0001, 0.5, 3)
+    ),
+    {"proportions": [10**5, 1, 1, 1, 1, 1, 1, 1]},
+]
+
+
+def gpa_links(temperature):
+    angles = pn.gpa(10**6, m=1, attractiveness=0, seed=1).angles
+    return best_of(lambda: pn.pso(10**6, m=10, temperature=temperature, angles=angles, threads=1))
+
+
+def cliffs():
+    heading("Time for an edge, counting at least 10 a node, over that at T=0.5", "Change", "Ratio")
+    usual = npso()[0] / 1e7
+    for changes in CLIFFS:
+        options = USUAL | changes
+        each = npso(**changes)[0] / (options["n"] * max(10, options["m"]))
+        row(", ".join(f"{key}={value}" for key, value in changes.items()), each / usual)
+    for temperature in 0, 0.5:
+        row(f"GPA's angles at Λ=0, temperature={temperature}", gpa_links(temperature) / 1e7 / usual)
 
 
 def start_up():
@@ -62,11 +96,8 @@ def start_up():
         row("The same, on first use", time.perf_counter() - start)
 
 
-def main():
-    headline()
-    start_up()
-
-
 if __name__ == "__main__":
     machine()
-    main()
+    for part in headline, cliffs, start_up:
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            part()

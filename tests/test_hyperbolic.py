@@ -144,6 +144,7 @@ def test_distances_of_close_pairs_do_not_cancel():
         ({"proportions": [1, -1]}, "proportions holds -1"),
         ({"proportions": [0, 0]}, "At least one must be positive"),
         ({"proportions": [1, 2], "communities": 3}, "Give 3"),
+        ({"spread": 1e308}, "at most 1000"),
         ({"centres": [1, 1]}, "same angle"),
         ({"mixture": "gausian"}, "Did you mean 'gaussian'"),
         ({"mixture": [1, 2]}, "needs centres"),

@@ -43,7 +43,9 @@ Seed = Annotated[Whole | None, option("Drawn and recorded if not given.")]
 Threads = Annotated[Whole | None, option("All cores by default. It never changes the result.")]
 
 
-def numbers(name: str, values: Any, *, length: int | None = None, low: float = -np.inf) -> Array:
+def numbers(
+    name: str, values: Any, *, length: int | None = None, low: float = -np.inf, high: float = np.inf
+) -> Array:
     """A checked array of finite numbers."""
     try:
         array = np.array(values, float)
@@ -57,6 +59,8 @@ def numbers(name: str, values: Any, *, length: int | None = None, low: float = -
     if bad.any():
         bound = "" if low == -np.inf else f" and at least {low:g}"
         raise InputError(f"{name} holds {array[bad][0]:g}. Every value must be finite{bound}.")
+    if array.max() > high:
+        raise InputError(f"{name} holds {array.max():g}. Every value must be at most {high:g}.")
     return array
 
 

@@ -41,6 +41,7 @@ from plantednet.support.lanes import (
     prefetch,
     running_sum,
     store,
+    view,
     where,
 )
 
@@ -78,7 +79,9 @@ def _lay_out_row(bands: Bands, tile: Tile, cells: Cells, row: int) -> None:
     store(cells.sizes, row * WIDTH, outer - inner)
     # The angle to the tile rises and then falls round the circle. So none in a cell is less than
     # both the angle at the cell's near end and that at the row's far end.
-    ends = (low - 1) - inner if leftwards else high + inner
+    # Looking a little nearer, at a round position, lets many tiles read the same cache lines.
+    slack = (1 << greater((view(convert(inner, np.float32), np.int32) >> 23) - 131, 0)) - 1
+    ends = ((low - 1) - inner) | slack if leftwards else (high + inner) & (slack ^ -1)
     ends = where(ends < 0, greater(ends + members, 0), where(ends < members, ends, ends - members))
     far_end = bands.angles[start + wrap(low - rest if leftwards else high + rest - 1, members)]
     middle, half_width = arc(tile)
@@ -123,7 +126,9 @@ def _choose_nodes(bands: Bands, tile: Tile, cells: Cells, total: float, rounds: 
         store(cells.picks, start, fine_uniform(lane_bits(tile.random)))
     early_rows, late_rows = load(cells.row_ends, 1), load(cells.row_ends, 1 + WIDTH)
     for i in range(np.uint64(rounds * WIDTH)):
-        cells.indices[i] = count(early_rows <= cells.spots[i]) + count(late_rows <= cells.spots[i])
+        cells.indices[i] = count(early_rows <= cells.spots[i])
+    for i in range(np.uint64(rounds * WIDTH if cells.row_ends[WIDTH] < total else 0)):
+        cells.indices[i] += count(late_rows <= cells.spots[i])
     for i in range(np.uint64(rounds * WIDTH)):
         row = np.uint32(cells.indices[i])
         ring = count(load(cells.cumulative, row * WIDTH) <= cells.spots[i] - cells.row_ends[row])

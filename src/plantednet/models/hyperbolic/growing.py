@@ -4,12 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from plantednet.errors import InputError, look_up
 from plantednet.models.definition import Recipe, numbers
 from plantednet.models.hyperbolic import literal, mixtures
 from plantednet.models.hyperbolic.geometry import Growth
 from plantednet.network import Network
 from plantednet.support.arrays import Array
+from plantednet.support.machine import spans, thread_map
 
 SAMPLERS = {"fast": 0, "implementation-1": 1, "implementation-2": 2, "implementation-3": 3}
 
@@ -26,7 +29,13 @@ class Grower:
     def __call__(self, seed: int, threads: int) -> Network:
         n, fields = self.growth.n, self.place(seed, threads)
         edges = self.link(fields["angles"], seed, threads)
-        return Network(n, edges, radii=self.growth.radii(n), **fields)
+        radii = np.empty(n)
+
+        def fill(span: tuple[int, int]) -> None:
+            radii[slice(*span)] = self.growth.radii(n, *span)
+
+        thread_map(fill, spans(n, 2**16), threads)
+        return Network(n, edges, radii=radii, **fields)
 
     def link(self, angles: Array, seed: int, threads: int) -> Array:
         if self.implementation:

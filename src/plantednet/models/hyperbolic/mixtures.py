@@ -108,9 +108,11 @@ def _named(name: str, count: int | None, centres: Any, proportions: Any, spread:
         sigma = np.full(count, TURN / count / 6)
     else:
         each = [spread] * count if isinstance(spread, Real) else spread
-        sigma = numbers("spread", each, length=count, low=1e-12)
+        sigma = numbers("spread", each, length=count, low=1e-12, high=1000)
     # The paper's Gamma parts have shape 2 and scale 1/C. A given spread is their sd instead.
     scale = np.full(count, 1 / count) if spread is None else sigma / math.sqrt(2)
+
+    varies = np.ptp(sigma) > 0
 
     def realise(rng: np.random.Generator) -> tuple[Draw, dict[str, Any]]:
         shares, skew, record = weights, None, {}
@@ -124,11 +126,13 @@ def _named(name: str, count: int | None, centres: Any, proportions: Any, spread:
 
         def draw(rng: np.random.Generator, size: int) -> Array:
             part = _choose(rng, count, shares, size)
-            offset = rng.standard_normal(size) * sigma[part]
+            offset = rng.standard_normal(size)
+            offset *= sigma.take(part) if varies else sigma[0]
             if skew is not None:
                 skewed = np.flatnonzero(skew[part])
                 offset[skewed] = (rng.gamma(2, size=len(skewed)) - 2) * (skew * scale)[part[skewed]]
-            return means[part] + offset  # type: ignore[no-any-return]
+            offset += means.take(part)
+            return offset
 
         return draw, record
 

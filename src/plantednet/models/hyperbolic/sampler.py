@@ -91,7 +91,7 @@ def tile_spans(growth: Growth, edges_each: int) -> list[Span]:
 def _band_starts(growth: Growth) -> list[int]:
     """Narrow bands give tight bounds where most nodes are; wider ones keep their number low."""
     starts, widest = [growth.n], 16 if growth.beta <= 0.6 else 4
-    while starts[-1] > WIDTH:
+    while starts[-1] > max(WIDTH, 2 * widest):
         starts.append(starts[-1] // (2 if len(starts) <= 3 else 4 if len(starts) <= 5 else widest))
     return [0, *reversed(starts)]
 
@@ -123,7 +123,7 @@ def _margins(law: Law, bands: Bands) -> Array:
     sizes = np.diff(bands.starts)
     pull = np.tril(np.tile(sizes / (bands.starts[:-1] + sizes / 2) ** law.beta, (len(sizes), 1)))
     expected_links = law.slots * pull / pull.sum(axis=1, keepdims=True)
-    return (0.7 * expected_links + 0.7).astype(np.int64)  # type: ignore[no-any-return]
+    return ((1.0 + 1.5 * law.heat) * expected_links + 0.7).astype(np.int64)  # type: ignore[no-any-return]
 
 
 def _aligned(size: int, dtype: type) -> Array:
