@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.special import entr
 
 import plantednet as pn
+from plantednet.labelling import leaves_community, outside_shares
 
 
 @pytest.mark.parametrize("mixing", [0.1, 0.3, 0.5, 0.8])
@@ -227,3 +228,28 @@ def test_methods_use_weights():
     net = pn.lfr(500, mixing=0.8, weight_mixing=0.1, seed=1)
     used, unused = (pn.score(net, pn.detect(net, weighted=w, seed=1))["ami"] for w in (True, False))
     assert used > 0.9 > 0.4 > unused
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"mixing": 0.7, "overlapping_nodes": 500, "directed": True},
+        {"mixing": 0.3, "overlapping_nodes": 500, "directed": True},
+        {"mixing": 0, "overlapping_nodes": 100, "mean_degree": 8, "max_degree": 16},
+    ],
+)
+def test_many_memberships_on_few_links(options):
+    options = {"mean_degree": 10, "max_degree": 50, "gamma": 2, "memberships": 8} | options
+    for seed in range(10):
+        net = pn.lfr(1000, seed=seed, **options)
+        assert_simple(net)
+        for end in (0, 1) if net.directed else ():
+            shares = outside_shares(net.edges[:, [end]], leaves_community(net))
+            assert shares.mean() == pytest.approx(options["mixing"], abs=0.01)
+
+
+def test_strength_comes_first_where_targets_conflict():
+    net = pn.lfr(
+        1000, mixing=0.9, weight_mixing=0.3, mean_degree=15, max_degree=50, gamma=2, seed=1
+    )
+    assert np.mean(abs(net.to_scipy().sum(axis=0) / net.degrees**1.5 - 1)) < 0.05

@@ -58,6 +58,7 @@ def test_drawn_seeds_differ_and_replay():
         {"mixture": [0, 1, 0, 3], "centres": [2.4, 5.5]},
         {"angles": np.linspace(-1, 9, 200)},
         {"sampler": 2},
+        {"mixture": [stats.randint(0, 3), stats.norm(3, 1)]},
     ],
 )
 def test_replay_from_the_record_alone(options, tmp_path):

@@ -160,3 +160,15 @@ def test_every_model_from_the_command_line_and_in_experiments(tmp_path):
     table = pn.run({"methods": [], "measures": ["clustering"], "networks": networks}, workers=1)
     assert len(table) == 10
     assert (table["clustering"] > 0).all()
+
+
+@pytest.mark.parametrize(
+    "base",
+    [nx.les_miserables_graph(), {"model": "npso", "n": 200, "proportions": np.array([1, 2])}],
+)
+def test_any_base_is_stored_and_replayed(base, tmp_path):
+    net = pn.lfr(base=base, mixing=0.5, seed=1)
+    net.write(tmp_path / "net")
+    again = pn.replay(tmp_path / "net")
+    assert np.array_equal(again.edges, net.edges)
+    assert np.array_equal(again.names, net.names)

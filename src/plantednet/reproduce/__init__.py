@@ -48,7 +48,7 @@ PAPERS = {
             "topology": {"quick": {"replicates": 1, "repeats": 1}, "default": {"repeats": 1}},
             "nulls": {
                 "quick": {"replicates": 1, "repeats": _nulls(1, 1, 4)},
-                "default": {"replicates": 2, "repeats": _nulls(1, 1, 20)},
+                "default": {"replicates": 4, "repeats": _nulls(1, 1, 20)},
             },
         },
     ),

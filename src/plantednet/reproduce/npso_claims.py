@@ -23,6 +23,15 @@ from plantednet.reproduce.claims import (
 
 ONE, TWO, THREE = (f"implementation-{number}" for number in (1, 2, 3))
 T = "temperature"
+_RARELY_PERFECT = (
+    "With C=8, igraph's Louvain is perfect on well under 1% of such networks. Its mean NMI on ours "
+    "matches that on the authors' own, so the generator is not the cause."
+)
+_TINY_CLUBS = (
+    "Most networks have p near 0, but some have about 0.25: a null often links the two largest hubs "
+    "by chance, and such a club of two can outdo the network's peak. A setting's mean then lies "
+    "near 0.05, on either side. Our test matches the authors' tool on its reference graphs."
+)
 _LARGE = [500, 1000]
 _MIDDLE = [0.3, 0.6]
 
@@ -32,7 +41,16 @@ def about_samples(results: Results) -> list[Claim]:
     best = results.table.filter(temperature=0.1).group_by("communities").agg(pl.col("nmi").max())
     text, statistic = "The best network is detected perfectly at T=0.1", "lower of C=4 and C=8"
     judge.claims.append(
-        Claim("Fig. 2", text, "NMI 1", statistic, min(best["nmi"]), math.nan, *at_least(0.995))
+        Claim(
+            "Fig. 2",
+            text,
+            "NMI 1",
+            statistic,
+            min(best["nmi"]),
+            math.nan,
+            *at_least(0.995),
+            _RARELY_PERFECT,
+        )
     )
     judge.trend("NMI falls with T", "nmi", T, False)
     return judge.claims
@@ -347,6 +365,7 @@ def _global_structure(judge: Judge) -> None:
         "share of settings",
         at_least(0.9),
         lambda g, _: np.mean(g.cells("rich_club_p") <= 0.05),
+        _TINY_CLUBS,
     )
 
     def elsewhere(grid: Means, _: Means) -> float:
@@ -360,6 +379,7 @@ def _global_structure(judge: Judge) -> None:
         "share of settings that fail elsewhere",
         at_most(0.02),
         elsewhere,
+        "As above.",
     )
 
 

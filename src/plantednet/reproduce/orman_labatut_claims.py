@@ -19,6 +19,14 @@ from plantednet.reproduce.claims import (
 from plantednet.support.arrays import Array
 
 _SHORT = {"fast_greedy": "FG", "label_propagation": "LP", "louvain": "LV", "walktrap": "WT"}
+_ONE_WAY = "The one-way figure is positive, so the paper's is probably an artefact of measurement."
+_SIZES = (
+    "The paper does not give its range of sizes. EV's curves are near the paper's with CM's range."
+)
+_ALIKE = "With the default sizes BA and EV give much the same networks."
+_SMALLER = (
+    "Our largest communities follow the largest degree, and have a few hundred nodes at most."
+)
 _SENSITIVE = ["label_propagation", "louvain", "walktrap"]
 _CORRELATIONS = {"assortativity": "Newman's", "one_way_correlation": "one-way"}
 
@@ -54,6 +62,7 @@ def about_networks(measures: Means) -> list[Claim]:
         "0.86",
         near(0.86, 0.03),
         "mixing_limit",
+        _SMALLER,
     )
 
     def likeness(grid: Means) -> float:
@@ -115,6 +124,7 @@ def _transitivity(judge: Judge) -> None:
             f"about {value}",
             near(value, 0.05),
             column,
+            _SIZES * (base == "EV"),
             base=base,
             mixing=0.05,
         )
@@ -131,6 +141,7 @@ def _transitivity(judge: Judge) -> None:
         "EV less CM",
         POSITIVE,
         lambda g: g.rise(column, "base", degree=30, mixing=lambda mu: mu > 0.3),
+        _SIZES,
     )
     judge(
         "The fall is not linear",
@@ -171,6 +182,7 @@ def _correlations(judge: Judge) -> None:
         mixing=lambda mu: mu > 0.4,
     )
     for column, kind in _CORRELATIONS.items():
+        why = _ONE_WAY if column == "assortativity" else _SIZES
         for base, mixing, paper, accepted in [
             ("BA", 0.05, "0.25", near(0.25, 0.1)),
             ("BA", 0.95, "0.35", near(0.35, 0.1)),
@@ -183,12 +195,13 @@ def _correlations(judge: Judge) -> None:
                 paper,
                 accepted,
                 column,
+                why,
                 base=base,
                 mixing=mixing,
             )
         for base, rises in ("BA", True), ("EV", False):
             text = f"{base}'s {'rises' if rises else 'falls'} with μ ({kind})"
-            judge.trend(text, column, "mixing", rises, base=base, degree=30)
+            judge.trend(text, column, "mixing", rises, why, base=base, degree=30)
 
 
 def _drop_off(grid: Means, **chosen: Any) -> float:
@@ -299,6 +312,7 @@ def about_methods(scores: Means) -> list[Claim]:
             f"After it, LV and WT do better with {base} than BA",
             {"base": base},
             {"base": "BA"},
+            _ALIKE,
             method=[lv, wt],
             mixing=lambda mu: mu > 0.6,
         )
@@ -314,7 +328,12 @@ def about_methods(scores: Means) -> list[Claim]:
         judge, "CM is the easiest base: above EV", {"base": "CM"}, {"base": "EV"}, method=_SENSITIVE
     )
     _above(
-        judge, "BA is the hardest base: below EV", {"base": "EV"}, {"base": "BA"}, method=_SENSITIVE
+        judge,
+        "BA is the hardest base: below EV",
+        {"base": "EV"},
+        {"base": "BA"},
+        _ALIKE,
+        method=_SENSITIVE,
     )
     errors = Means(scores.levels, scores.errors, scores.errors).along("nmi", "method")
     ratio = errors[0] / errors[1:].max()

@@ -12,7 +12,7 @@ from plantednet.errors import InputError, unknown
 from plantednet.models.definition import numbers, refuse_unused
 from plantednet.support.arrays import Array
 from plantednet.support.machine import spans, thread_map
-from plantednet.support.seeds import stream
+from plantednet.support.seeds import digest, stream
 
 TURN = 2 * math.pi
 NAMED = ("gaussian", "random-proportions", "gaussian-gamma")
@@ -57,6 +57,7 @@ def resolve(
     mixture: Any, communities: int | None, centres: Any, proportions: Any, spread: Any
 ) -> Mixture:
     """Check the options that describe a mixture against each other."""
+    spread = spread.tolist() if isinstance(spread, np.ndarray) else spread
     if isinstance(mixture, str):
         if mixture not in NAMED:
             raise unknown("mixture", mixture, NAMED)
@@ -174,7 +175,7 @@ def _own(given: list[Any], centres: Any, proportions: Any) -> Mixture:
 
     described = [_describe(part) for part in parts]
     parameters = {
-        "mixture": [text or repr(part) for text, part in zip(described, parts, strict=True)],
+        "mixture": [text or _identify(part) for text, part in zip(described, parts, strict=True)],
         "communities": len(parts),
         "centres": means,
         "proportions": weights,
@@ -187,6 +188,13 @@ def _sample(part: Any, size: int, rng: np.random.Generator) -> Any:
         part.rvs(size=size, random_state=rng)
         if hasattr(part, "rvs")
         else part.sample(size, rng=rng)
+    )
+
+
+def _identify(part: Any) -> str:
+    """A name for a distribution that has no plain form. Its repr may hold a memory address."""
+    return (
+        f"{type(part).__name__} {digest(_sample(part, 8, np.random.default_rng(0)).tolist())[:12]}"
     )
 
 
@@ -211,7 +219,9 @@ def _describe(part: Any) -> dict[str, Any] | None:
     """The plain form that `_distribution` reads, if there is one."""
     from scipy import stats
 
-    if not hasattr(part, "dist") or type(vars(stats).get(part.dist.name)) is not type(part.dist):
+    if not hasattr(part, "pdf") or not hasattr(part, "dist"):
+        return None
+    if type(vars(stats).get(part.dist.name)) is not type(part.dist):
         return None
     family = part.dist
     names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]

@@ -104,7 +104,7 @@ def lfr(
         size_exponent = 2.0
     name = base if isinstance(base, str) and base in bases.BASES else None
     if name and n is None and degrees is None and sizes is not None:
-        n = int(sizes.sum()) - overlapping_nodes * ((memberships or 2) - 1)
+        n = max(2, int(sizes.sum()) - overlapping_nodes * ((memberships or 2) - 1))
     # It may be given without effect, in a sweep over overlapping_nodes that includes 0.
     memberships = (memberships or 2) if overlapping_nodes else None
     if weight_mixing is not None or weight_exponent is not None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plantednet.convert import as_network
+from plantednet.convert import as_network, with_attributes
 from plantednet.errors import InputError
 from plantednet.models import get_model
 from plantednet.models.definition import whole_numbers
@@ -151,19 +151,27 @@ def given_base(base: Any, n: int | None) -> Base:
         if not Path(base).exists():
             raise InputError(f"base={str(base)!r} is not one of {', '.join(BASES)}, nor a file.")
         network = read(base).undirected()
-    elif isinstance(base, dict) and base.keys() == {"n", "edges"}:
+    elif isinstance(base, dict) and base.keys() - {"names"} == {"n", "edges"}:
         network = Network.from_edges(base["edges"], base["n"])
+        network = with_attributes(
+            network, {"name": base["names"]} if base.get("names") else {}, None
+        )
     else:
         network = as_network(base).undirected()
     if n not in (None, network.n):
         raise InputError(f"n={n}, but the base network has {network.n} nodes. Leave n out.")
+
+    def names() -> list[Any]:
+        given = [] if network.names is None else network.names.tolist()
+        return [name if isinstance(name, int) else str(name) for name in given]
+
     summary = {"edges": len(network.edges), "checksum": checksum(network.edges, network.n)}
     return Base(
         network.n,
         2 * len(network.edges) / max(1, network.n),
         lambda _: network,
         {"base": summary},
-        lambda: {"base": {"n": network.n, "edges": network.edges.tolist()}},
+        lambda: {"base": {"n": network.n, "edges": network.edges.tolist(), "names": names()}},
     )
 
 
@@ -179,4 +187,6 @@ def _generated_base(table: dict[str, Any], n: int | None) -> Base:
         return model.generate(drawn | options).undirected()
 
     mean_degree = recipe.memory / 4 / recipe.parameters["n"]  # An upper bound will do.
-    return Base(recipe.parameters["n"], mean_degree, draw, {})
+    seed = {} if options.get("seed") is None else {"seed": int(options["seed"])}
+    plain = {"model": model.name, **recipe.parameters, **seed}
+    return Base(recipe.parameters["n"], mean_degree, draw, {"base": plain})

@@ -5,14 +5,16 @@ import numpy as np
 from plantednet.models.lfr.seating import Seating
 from plantednet.support.arrays import Array
 
+_TOLERANCE = 0.009
+
 
 def _rounded(values: Array) -> Array:
     """Up or down without bias, so that every running sum stays within a half."""
     return np.asarray(np.diff(np.rint(np.cumsum(values)), prepend=0), np.int64)
 
 
-def out_stubs(seating: Seating) -> tuple[Array, Array]:
-    """Internal ones for each seat, and external ones for each node.
+def out_stubs(seating: Seating) -> tuple[Array, Array] | None:
+    """Internal ones for each seat and external ones for each node, or None if they miss the mixing.
 
     A community sends as many links of each kind as it receives, spread evenly over its members.
     So out-degrees are narrow, as in the original program, and out-links have the same mixing.
@@ -38,8 +40,21 @@ def out_stubs(seating: Seating) -> tuple[Array, Array]:
     )
     inner[by_need] = inner[by_amount]
 
+    sent = np.bincount(nodes, inner, seating.n)
     if len(seats) == seating.n:
-        outer = (seating.external_sum / sizes)[community]
-        return inner, np.bincount(nodes, _rounded(outer), seating.n).astype(np.int64)
-    activity = np.bincount(nodes, wanted + 1e-9 * part, seating.n)
-    return inner, _rounded(activity * (seating.external.sum() / activity.sum()))
+        options = [
+            np.bincount(nodes, _rounded((seating.external_sum / sizes)[community]), seating.n)
+        ]
+    else:
+        # Following the rounded counts more closely evens out the nodes' mixing, not their degrees.
+        smooth = np.bincount(nodes, wanted + 1e-9 * part, seating.n)
+        activities = (smooth + lean * (sent - smooth) for lean in (0, 0.25, 0.5, 0.75, 0.999))
+        options = [_rounded(each * (seating.external.sum() / each.sum())) for each in activities]
+    goal = np.mean(seating.external[seating.degree > 0] / seating.degree[seating.degree > 0])
+    for outer in options:
+        active = sent + outer > 0
+        if abs(np.mean(outer[active] / (sent + outer)[active]) - goal) <= max(
+            _TOLERANCE, 5 / seating.n
+        ):
+            return inner, outer.astype(np.int64)
+    return None

@@ -78,7 +78,7 @@ def _resolve_clashes(
     pair wanders like this until it can be joined. Kept edges are a last resort.
     """
     # Where `construct` can take over and loses no kept edge, it beats a long search.
-    budget = (400 if pairs.ordered else 60 if apart.shape[1] or kept else 3) * len(edges) + 20_000
+    budget = (100 if pairs.ordered else 60 if apart.shape[1] or kept else 3) * len(edges) + 20_000
     while done < len(edges):
         u, v, tries = edges[done, 0], edges[done, 1], 0
         while not _allowed(pairs, apart, u, v):

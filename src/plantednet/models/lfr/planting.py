@@ -42,7 +42,7 @@ def _attempts(
     linked = np.count_nonzero(degrees)
     count = effort * np.clip(4e6 / degrees.sum(), _ENLARGEMENTS, 10 * _ENLARGEMENTS)
     for attempt in range(math.ceil(count)):
-        if attempt % _ENLARGEMENTS == 0 or obstacles[-1] != _NO_PARTNERS:
+        if attempt % _ENLARGEMENTS == 0 or obstacles[-1] not in (_NO_PARTNERS, _STUCK):
             sizer = Sizer(request, degrees)
         quotas = draw_quotas(request, degrees, rng)
         sizes = sizer.draw(quotas.internal + 1, rng)
@@ -57,6 +57,11 @@ def _attempts(
             obstacles.append(f"Communities of these sizes allow a mixing of about {reached:.2f}.")
         elif (edges := wire(seating, base, rng)) is None:
             obstacles.append(_STUCK)
+            sizer.least = math.ceil(1.3 * sizes.min())  # It is the dense communities that stick.
+            if (
+                obstacles.count(_STUCK) >= effort * _ENLARGEMENTS
+            ):  # These attempts are the dear ones.
+                break
         else:
             return _network(request, seating, edges, sizer.enlarged, rng)
     return max(obstacles, key=obstacles.count)
@@ -77,7 +82,8 @@ def _remedy(request: Request, degrees: Array, rng: np.random.Generator) -> str:
                 f"With these degrees, mixing={change.mixing:g} works with min_community="
                 f"{reached['smallest_community']} and max_community={reached['largest_community']}."
             )
-    return f"Leave the sizes to their defaults, or use a largest degree below {degrees.max()}."
+    overlap = ", or fewer memberships" * (request.overlapping_nodes > 0)
+    return f"Allow larger communities, or use a largest degree below {degrees.max()}{overlap}."
 
 
 def _network(

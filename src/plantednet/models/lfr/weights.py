@@ -11,7 +11,8 @@ from plantednet.support.arrays import Array
 from plantednet.support.jit import kernel
 
 TOLERANCE = 0.01
-_ROUNDS = 80
+_WORST_STRENGTH = 0.1
+_ROUNDS = 120
 _LEAST = 1e-4  # of a node's mean weight; it keeps a weight from vanishing where targets conflict
 
 
@@ -43,21 +44,31 @@ def weighted(network: Network, mixing: float, exponent: float) -> Network:
             f"weight_mixing={mixing:g} is out of reach, as some nodes have links of one kind only. "
             f"Use {least:.2f} to {most:.2f}, or a mixing nearer 0.5."
         )
+    boost = np.ones(n)  # Where a node cannot meet both targets, its total strength comes first.
     aim = (mixing - least) / max(most - least, 1e-9)
     for done in range(_ROUNDS):
         aim = float(np.clip(aim, 1e-4, 1 - 1e-4))
         shares = np.where(both, aim, only_external)
-        targets = strengths[:, None] * np.column_stack([1 - shares, shares])
+        targets = (strengths * boost)[:, None] * np.column_stack([1 - shares, shares])
         factors = np.sqrt(targets / np.where(sums > 0, sums, 1))
         sums[:] = 0
         _rescale(slots, factors.ravel(), floors, weights, sums.ravel())
-        reached = float(np.mean(sums[linked, 1] / sums[linked].sum(axis=1)))
+        totals = (sums[:, 0] + sums[:, 1])[linked]
+        reached, ratios = float(np.mean(sums[linked, 1] / totals)), totals / strengths[linked]
+        error = float(np.mean(np.abs(ratios - 1)))
+        if error < 2e-3 and abs(reached - mixing) < 1e-3:
+            break
         if done >= 10:
             aim += (mixing - reached) / 4
+            boost[linked] = np.clip(boost[linked] / np.sqrt(ratios), 1e-3, 1e3)
     if abs(reached - mixing) > TOLERANCE:
         raise InputError(
             f"weight_mixing={mixing:g} is out of reach with these links. {reached:.2f} works."
         )
-    error = float(np.mean(np.abs(sums.sum(axis=1) / strengths - 1)[linked]))
+    if error > _WORST_STRENGTH:
+        raise InputError(
+            f"Strengths miss degree^{exponent:g} by {error:.0%} on average, as the hubs need more "
+            "than their neighbours have. Lower weight_exponent."
+        )
     network.provenance["achieved"] |= {"weight_mixing": reached, "strength_error": error}
     return replace(network, weights=weights)

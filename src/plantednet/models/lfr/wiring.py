@@ -189,7 +189,9 @@ def wire(seating: Seating, base: Array | None, rng: np.random.Generator) -> Arra
     inner, outer = seating.internal[seating.seated], seating.external
     if not seating.directed:
         return _wire(seating, inner[None], outer[None], base, rng)
-    out_inner, out_outer = out_stubs(seating)
+    if (sent := out_stubs(seating)) is None:
+        return None
+    out_inner, out_outer = sent
     return _wire(seating, np.stack([out_inner, inner]), np.stack([out_outer, outer]), None, rng)
 
 
