@@ -134,6 +134,7 @@ def test_ids_are_names(tmp_path):
         "Oslo",
         "Paris, TX",
     ]
+    assert read(tmp_path, "1 7\n2 07\n3 7\n").n == 5
     assert read(tmp_path, "NA null\n").n == 2
     assert read(tmp_path, "Zo\u00eb a\nZoe\u0308 b\n").n == 3
     assert "look alike" in read(tmp_path, "Oslo a\noslo b\n").provenance["notes"][0]

@@ -1,7 +1,6 @@
 """Edge lists as text, where ids are names."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,42 +9,80 @@ import polars as pl
 
 from plantednet.convert import from_edges, noted
 from plantednet.errors import InputError
-from plantednet.formats import text
+from plantednet.formats import headers, text
 from plantednet.formats.options import ReadOptions
-from plantednet.formats.text import Rows, is_number, plain_word
+from plantednet.formats.text import Rows, is_number
 from plantednet.network import Network
 from plantednet.support.arrays import Array
+from plantednet.support.machine import spans
 
-_ID = r"(?:node|vertex)?(?:id|name)?"
-_SOURCE = re.compile(
-    rf"(?:source|src|from|start|sender|origin|ego|tail){_ID}|(?:node|vertex|id)[1a]|v1"
+_CLEAN_TOP = re.compile(
+    r"(?P<comments>(?:[#%].*\n)*)(?P<header>[A-Za-z].*\n)?"
+    r"(?P<first>0|[1-9][0-9]*)(?P<separator>[ \t,;])[0-9]+(?P<weight>(?P=separator)[-+.e0-9]+)?\n"
 )
-_TARGET = re.compile(
-    rf"(?:target|dst|dest|destination|tgt|to|end|receiver|alter|head){_ID}|(?:node|vertex|id)[2b]|v2"
-)
-_WEIGHT = re.compile(r"(?:edge)?weights?|w|value|strength|count")
-_TITLE_LINES = 20
+_THIRD_COLUMN = "Read the third column as weights."
 _SAY_WHICH = "Say whether it is a header with --header or --no-header (header= in Python)."
 
 
-def _named_columns(titles: list[str]) -> tuple[int, int, int | None] | None:
-    """The positions of the source, the target and the weight, if the titles tell them."""
-    source, target = _find(_SOURCE, titles), _find(_TARGET, titles)
-    return None if source is None or target is None else (source, target, _find(_WEIGHT, titles))
+def _read_clean(content: str, directed: bool) -> Network | None:
+    """Most large files are bare numbers under a comment or a header, which Polars reads directly.
+
+    None if anything is irregular. The general reader then copes with it, or names the line.
+    """
+    top = _CLEAN_TOP.match(content)
+    if top is None:
+        return None
+    comments, separator, weighted = (
+        top["comments"].splitlines(),
+        top["separator"],
+        bool(top["weight"]),
+    )
+    titles = top["header"].strip().split(separator) if top["header"] else []
+    usual = 0, 1, 2 if weighted else None
+    if titles and (headers.named_columns(titles) != usual or len(titles) != 2 + weighted):
+        return None
+    if any(
+        headers.named_columns(headers.comment_titles(line)) not in (None, usual)
+        for line in comments
+    ):
+        return None
+    body = content.encode()[len(content[: top.start("first")].encode()) :]
+    schema = dict(zip("abw", [pl.Int64, pl.Int64, pl.Float64][: 2 + weighted], strict=False))
+    try:
+        table = pl.read_csv(
+            body, separator=separator, has_header=False, schema=schema, quote_char=None
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    weights = table["w"].to_numpy() if weighted else None
+    finite = weights is None or np.isfinite(weights).all()
+    if any(table.null_count().row(0)) or not finite or table["b"][0] == len(table) - 1:
+        return None
+    if _has_padded_number(body, separator):
+        return None
+    notes = [f"Skipped {len(comments)} comment lines."] * bool(comments)
+    notes += [f"Skipped line {len(comments) + 1} as a header."] * bool(titles)
+    notes += [_THIRD_COLUMN] * (weighted and not titles)
+    del body
+    return noted(from_named_ends(pl.concat([table["a"], table["b"]]), weights, directed), *notes)
 
 
-def column_roles(titles: list[str]) -> tuple[int, int, int | None]:
-    weight = _find(_WEIGHT, titles[2:])
-    return _named_columns(titles) or (0, 1, None if weight is None else weight + 2)
-
-
-def _find(pattern: re.Pattern[str], titles: list[str]) -> int | None:
-    return next((i for i, title in enumerate(titles) if pattern.fullmatch(plain_word(title))), None)
+def _has_padded_number(body: bytes, separator: str) -> bool:
+    """Such as 007 or +7, which are names."""
+    data = np.frombuffer(body, np.uint8)
+    for start, stop in spans(len(data) - 2, 2**17):
+        before, at, after = (data[start + i : stop + i] for i in range(3))
+        padded = (at == ord("+")) | ((at == ord("0")) & (after - ord("0") < 10))
+        if (padded & ((before <= ord(" ")) | (before == ord(separator)))).any():
+            return True
+    return False
 
 
 def read_text(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
     content = text.read_text(path)
+    if options.header is None and (network := _read_clean(content, options.directed)):
+        return network
     keys: set[str] = set()
     if "{" in content:  # networkx writes each edge's attributes as a Python dict.
         content = re.sub(
@@ -55,17 +92,17 @@ def read_text(path: Path, options: ReadOptions) -> Network:
     del content
     if keys := keys - {"weight"}:
         rows.notes.append(f"Ignored the edge attributes {', '.join(sorted(keys))}.")
-    titles = _take_header(rows, options.header) or _commented_header(rows)
+    titles = headers.take_header(rows, options.header) or headers.commented_header(rows)
     if rows.frame.is_empty():
         raise InputError("it holds no edges. Each line needs two nodes.")
     widths = rows.frame["fields"].list.len()
     rows.refuse(widths < 2, "has one field. Each line needs two nodes.")
     width = len(titles) or int(widths.head(1000).mode().min())  # type: ignore[arg-type]
-    source, target, weight = column_roles(titles)
+    source, target, weight = headers.column_roles(titles)
     if not titles and width == 3 and is_number(rows.head(1)[0][-1]):
         weight = 2
-        rows.notes.append("Read the third column as weights.")
-    if width > 3 and width - len(rows.frame) in (0, 1) and not _named_columns(titles):
+        rows.notes.append(_THIRD_COLUMN)
+    if width > 3 and width - len(rows.frame) in (0, 1) and not headers.named_columns(titles):
         raise InputError(
             "it is a square table, not a list of edges. Save a matrix as .mtx or .mat."
         )
@@ -105,15 +142,6 @@ def _weight_of(attributes: re.Match[str], keys: set[str]) -> str:
     return attributes[1] + weight[1] if weight else ""
 
 
-def _commented_header(rows: Rows) -> list[str]:
-    """The titles in the last comment above the data, as in SNAP's files."""
-    for line in rows.comments["text"].head(_TITLE_LINES).reverse():
-        titles = re.split(r"[\s,;]+", line.strip("#%/ \t"))
-        if _named_columns(titles) and [len(fields) for fields in rows.head(1)] == [len(titles)]:
-            return titles
-    return []
-
-
 def _refuse_counts(rows: Rows, ids: pl.Series) -> None:
     count = len(rows.frame)
     if count > 8 and ids[count] == count - 1:
@@ -126,48 +154,6 @@ def _refuse_counts(rows: Rows, ids: pl.Series) -> None:
 def _refuse_by_end(rows: Rows, mask: pl.Series, problem: str) -> None:
     count = len(rows.frame)
     rows.refuse(mask.head(count) | mask.tail(count), problem)
-
-
-def _take_header(rows: Rows, header: bool | None) -> list[str]:
-    """Remove the title and the header from the rows, and return the columns' titles."""
-    if header is False or rows.frame.is_empty():
-        return []
-    head = rows.head(3 * _TITLE_LINES)
-    top = head[:_TITLE_LINES]
-    position = next((i for i, fields in enumerate(top) if _named_columns(fields)), None)
-    if position is not None and any(_is_numeric_edge(fields) for fields in top[:position]):
-        position = None
-    if position is None:
-        body = head[len(head) // 2 :]
-        width = Counter(map(len, body)).most_common(1)[0][0]
-        numeric = [i for i in range(width) if all(is_number(f[i]) for f in body if len(f) == width)]
-        # Lines above the data have words where it has numbers, or are one piece of text.
-        above = 0
-        while above < len(top) - 1 and _is_prose(top[above], width, numeric):
-            above += 1
-        if above and len(top[above - 1]) == width:
-            position = above - 1
-        else:
-            rows.skip(above, "a title")
-            position = 0 if header else None
-    if position is None:
-        return []
-    rows.skip(position, "a title")
-    titles = rows.head(1)[0]
-    rows.skip(1, "a header")
-    return titles
-
-
-def _is_numeric_edge(fields: list[str]) -> bool:
-    return len(fields) > 1 and all(map(is_number, fields[:2]))
-
-
-def _is_prose(fields: list[str], width: int, numeric: list[int]) -> bool:
-    if len(fields) == width:
-        return bool(numeric) and not any(is_number(fields[i]) for i in numeric)
-    if len(fields) == 1:
-        return not re.fullmatch(r"[\d\s,;.]+", fields[0])
-    return numeric[:2] == [0, 1] and not (_is_numeric_edge(fields) or _is_numeric_edge(fields[-2:]))
 
 
 def _refuse_doubtful_words(rows: Rows, ends: pl.Series, settled: bool) -> None:

@@ -98,7 +98,9 @@ def read_mat(path: Path, options: ReadOptions) -> Network:
             )
     if "comm" in columns:  # The name that the nPSO authors' programs use.
         columns.setdefault("community", columns["comm"])
-    notes = options.direction_notes((matrix != matrix.T).nnz > 0)
+    notes = options.direction_notes(
+        int(np.count_nonzero(matrix.data[matrix.row != matrix.col])) < 2 * len(network.edges)
+    )
     return noted(with_attributes(network, columns, options.attribute), *notes)
 
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from plantednet.convert import noted
 from plantednet.errors import InputError
-from plantednet.formats import edge_list, text
+from plantednet.formats import edge_list, headers, text
 from plantednet.formats.options import ReadOptions
 from plantednet.network import Network
 from plantednet.support.machine import require_memory
@@ -33,7 +33,7 @@ def read(path: Path, options: ReadOptions) -> Network:
     skipped, table = (table.columns[:1], table[:, 1:]) if numbered else ([], table)
     if table.width < 2:
         raise InputError("it has one column. An edge list needs a source and a target.")
-    source, target, weight = edge_list.column_roles(table.columns)
+    source, target, weight = headers.column_roles(table.columns)
     for column in (table[:, index] for index in (source, target, weight) if index is not None):
         if column.dtype.is_nested() or column.dtype == pl.Binary:
             raise InputError(f"the column {column.name} holds {column.dtype}, not plain values.")

@@ -28,7 +28,7 @@ _RARELY_PERFECT = (
     "matches that on the authors' own, so the generator is not the cause."
 )
 _TINY_CLUBS = (
-    "Most networks have p near 0, but some have about 0.25: a null often links the two largest hubs "
+    "Most networks have p near 0, but some have about 0.25: a null often links the two top hubs "
     "by chance, and such a club of two can outdo the network's peak. A setting's mean then lies "
     "near 0.05, on either side. Our test matches the authors' tool on its reference graphs."
 )
