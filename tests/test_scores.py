@@ -91,7 +91,8 @@ def test_leaving_nodes_out_does_not_pay(sides, which):
     assume(left_out.any() and full["ami"] > 0.1)
     partial = pn.score(truth, {node: found[node] for node in np.flatnonzero(~left_out)}, NAMES)
     assert partial.pop("coverage") == pytest.approx(1 - left_out.mean())
-    assert all(partial[name] <= full[name] for name in NAMES)
+    # A result that is worse than chance can always reach chance, by saying nothing.
+    assert [name for name in NAMES if partial[name] > max(full[name], 0)] == []
 
 
 def test_a_partial_truth_scores_its_own_nodes():

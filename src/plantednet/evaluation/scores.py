@@ -79,8 +79,30 @@ def _scores(sides: Joined, names: list[str]) -> list[float]:
     return [values[name] for name in names]
 
 
+def _evened_out(table: Table, truth: Array) -> Array:
+    """For nodes of these sorted true communities: the large found group where each is rarest."""
+    largest = np.argsort(-table.found_sizes, kind="stable")[:8]
+    kinds, first, row, sizes = np.unique(
+        truth, return_index=True, return_inverse=True, return_counts=True
+    )
+    counts = np.zeros((len(kinds), len(largest)))
+    for place, group in enumerate(largest):
+        cells = (table.columns == group) & np.isin(table.rows, kinds)
+        counts[np.searchsorted(kinds, table.rows[cells]), place] = table.counts[cells]
+    totals, placing = table.found_sizes[largest].astype(float), np.empty(len(truth), np.int64)
+    # The shares change as nodes are placed, so they go in 16 helpings.
+    helping = (np.arange(len(truth)) - first[row]) * 16 // sizes[row]
+    for turn in range(16):
+        now = helping == turn
+        chosen = ((counts[row[now]] + 0.5) / (totals + 0.5)).argmin(axis=1)
+        np.add.at(counts, (row[now], chosen), 1)
+        totals += np.bincount(chosen, minlength=len(totals))
+        placing[now] = largest[chosen]
+    return placing
+
+
 def _completions(sides: Joined) -> list[Joined]:
-    """The sides again, with the nodes that were left out misplaced in three ways."""
+    """The sides again, with the nodes that were left out misplaced in four ways."""
     truth = sides.truth[run_starts(sides.truth[:, 0]), 1]
     nodes, groups = sides.found.T
     missing = np.flatnonzero(np.bincount(nodes, minlength=sides.n) == 0)
@@ -96,6 +118,7 @@ def _completions(sides: Joined) -> list[Joined]:
         largest = np.argsort(-table.found_sizes, kind="stable")[[0, min(1, count - 1)]]
         placings.append((right + 1 + turn % max(1, count - 1)) % count)  # dealt to wrong groups
         placings.append(np.where(right == largest[0], largest[1], largest[0]))  # in one wrong group
+        placings.append(_evened_out(table, truth[missing]))
 
     def completed(placing: Array) -> Joined:
         rows = np.concatenate([sides.found, np.column_stack([missing, placing])])
