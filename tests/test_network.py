@@ -4,7 +4,7 @@ import igraph
 import networkx as nx
 import numpy as np
 import pytest
-from helpers import edge_set
+from helpers import REFERENCE, edge_set
 from scipy import sparse
 
 import plantednet as pn
@@ -129,3 +129,10 @@ def test_collections_in_node_attributes():
     assert pn.Network.from_graph(graph, labels="groups").communities == [{0, 1}, {1, 2}]
     nx.set_node_attributes(graph, {0: {0, 1}, 1: {0, 1}, 2: {2}}, "community")
     assert pn.Network.from_graph(graph).labels.tolist() == [0, 0, 2]
+
+
+def test_a_folder_of_format_version_1_opens_whole():
+    net = pn.read(REFERENCE.parent / "stored" / "network-v1")
+    assert (net.n, net.edges.tolist(), net.weights.tolist()) == (4, [[0, 1], [2, 1]], [1.5, 2])
+    assert (net.directed, net.names.tolist()) == (True, ["=a", "b c", "d", "alone"])
+    assert net.communities == [{0, 1}, {1, 2}]

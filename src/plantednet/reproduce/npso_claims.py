@@ -32,6 +32,10 @@ _TINY_CLUBS = (
     "by chance, and such a club of two can outdo the network's peak. A setting's mean then lies "
     "near 0.05, on either side. Our test matches the authors' tool on its reference graphs."
 )
+_CROSSING = (
+    "It is small there, but ω crosses 0 elsewhere in the grid, and one setting lands nearer."
+)
+_DENSE = "The exceptions are small, dense networks at high T, whose degrees have hardly any tail."
 _LARGE = [500, 1000]
 _MIDDLE = [0.3, 0.6]
 
@@ -310,6 +314,7 @@ def _global_structure(judge: Judge) -> None:
         "share of settings within 0.5",
         at_least(0.95),
         lambda g, _: np.mean(abs(g.cells(exponent) - 3) <= 0.5),
+        _DENSE,
     )
     judge("The same, at N=1000", "3", "mean", near(3, 0.5), lambda g, _: g.mean(exponent, n=1000))
     judge(
@@ -354,6 +359,7 @@ def _global_structure(judge: Judge) -> None:
         "least |ω| anywhere, less there",
         at_least(-0.01),
         lead_of_the_closest,
+        _CROSSING,
     )
     judge.trend("ω rises with T", "omega", T, True)
     judge.trend("At T=0, ω rises with m", "omega", "m", True, temperature=0)
