@@ -104,6 +104,11 @@ def test_hubs_get_their_own_community_only_if_asked():
         check(pn.lfr(**request, seed=seed), request)
 
 
+def test_a_hub_community_with_nearly_half_of_the_external_links_is_wired():
+    request = {"mixing": 0.65, "hub_community": True, "min_community": 18, "max_community": 90}
+    check(pn.lfr(5000, base="ev", m=15, **request, seed=84746960825897), request)
+
+
 def test_large_hubs():
     request = {"n": 30_000, "mixing": 0.2, "gamma": 2, "mean_degree": 20, "max_degree": 3000}
     check(pn.lfr(**request, seed=1), request)

@@ -79,6 +79,7 @@ def _resolve_clashes(
     """
     # Where `construct` can take over and loses no kept edge, it beats a long search.
     budget = (100 if pairs.ordered else 60 if apart.shape[1] or kept else 3) * len(edges) + 20_000
+    reserve = 3 * budget // 4  # Sparing the kept edges must not use up all the tries.
     while done < len(edges):
         u, v, tries = edges[done, 0], edges[done, 1], 0
         while not _allowed(pairs, apart, u, v):
@@ -91,7 +92,7 @@ def _resolve_clashes(
                 if other > done:
                     v, edges[other, 1] = edges[other, 1], v
                 continue
-            first = kept if tries < _PATIENCE and done > kept else 0
+            first = kept if tries < _PATIENCE and done > kept and budget > reserve else 0
             pick = below(state, 4 * (done - first))
             row, flip = first + (pick >> 2), 0 if pairs.ordered else pick & 1
             x, y = edges[row, flip], edges[row, 1 - flip]
