@@ -35,7 +35,7 @@ def main():
     usual = {"replicates": 100, "networks": npso(1000, m=10, communities=8, temperature=0.5)}
     row("The same on 600 rows of n=1000", timed_run(usual, 1)[0] / timed_run(usual, 2)[0])
     for n in 1000, 10**6:
-        _, _, memory = timed_run({"methods": ["label_propagation"], "networks": npso(n)}, 1)
+        _, _, memory = timed_run({"methods": ["leiden"], "networks": npso(n)}, 1)
         row(f"Driver's GB at n={n}", memory)
 
 

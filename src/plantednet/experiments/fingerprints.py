@@ -99,7 +99,7 @@ def _of_module(module: types.ModuleType) -> Any:
 def of_object(value: Any, seen: frozenset[int] = frozenset()) -> Any:
     """Plain data that changes with a function's code and with all that it refers to.
 
-    Unlike a pickle, it does not change with a notebook's cell numbers or between sessions.
+    Unlike a pickle, it does not change with a notebook's cell numbers or with a restart.
     """
     if isinstance(value, str | int | float | bytes | None):
         return repr(value)
