@@ -101,6 +101,12 @@ class Network:
         angles = self.angles[first] - self.angles[second]
         return distance(self.radii[first], self.radii[second], angles)
 
+    def beyond_plain(self) -> str:
+        """What a computation on the plain graph ignores: "weights", "direction", both or ""."""
+        return " and ".join(
+            ["weights"] * (self.weights is not None) + ["direction"] * self.directed
+        )
+
     def undirected(self) -> "Network":
         """Without direction. Opposite arcs become one edge, with the sum of their weights."""
         if not self.directed:

@@ -68,11 +68,9 @@ class Predict:
             path, seconds = timed(method.prepare(seen, seed, context.empty_folder()), context)
             tally = count(prediction.as_prediction(_read_scores(path), seen))
         ranks = tally.ranks(unlisted)
-        ignored = ["weights"] * (network.weights is not None) + ["direction"] * network.directed
+        ignored = network.beyond_plain()
         record: Record = {name: LINK_SCORES[name](ranks) for name in self.scores}
-        return (
-            record | {"seconds": seconds} | ({"ignored": " and ".join(ignored)} if ignored else {})
-        )
+        return record | {"seconds": seconds} | ({"ignored": ignored} if ignored else {})
 
 
 def _read_scores(path: Path) -> Array:

@@ -75,8 +75,8 @@ def execute(
         seed = root_seed(plan, store.records)
         groups = pending(plan, seed, store.records, retry)
         command = _command(experiment, folder)
-        if out is not None and not force and not _shares_rows(plan, seed, store.records):
-            _refuse_other_results(folder, command)
+        if not force and (folder / RECORD).exists() and (folder / TABLE).exists():
+            _refuse_other_results(folder, command, plan, seed, store.records)
         if store.records.get("seed") != {"value": seed}:
             store.add("seed", {"value": seed})
         if out is not None and report:
@@ -130,20 +130,19 @@ def _what_ran(command: str) -> str:
     return re.split(r" --out|\(", command)[0]
 
 
-def _shares_rows(plan: Plan, seed: int, records: Records) -> bool:
-    jobs = (job for _, instance in plan.instances(seed) for job in plan.jobs(instance))
-    return len(records) > 2 and any(job.key in records for job in jobs)
-
-
-def _refuse_other_results(folder: Path, command: str) -> None:
+def _refuse_other_results(
+    folder: Path, command: str, plan: Plan, seed: int, records: Records
+) -> None:
     """The same file may have been edited beyond recognition, but another file is another study."""
-    if (folder / RECORD).exists() and (folder / TABLE).exists():
-        earlier = Results.read(folder).command
-        if _what_ran(earlier) != _what_ran(command):
-            raise InputError(
-                f"{folder} holds the results of another experiment ({earlier}). Choose another "
-                "folder, or replace its table and report with --force."
-            )
+    jobs = (job for _, instance in plan.instances(seed) for job in plan.jobs(instance))
+    if any(job.key in records for job in jobs):
+        return
+    earlier = Results.read(folder).command
+    if _what_ran(earlier) != _what_ran(command):
+        raise InputError(
+            f"{folder} holds the results of another experiment ({earlier}). Choose another "
+            "folder, or replace its table and report with --force."
+        )
 
 
 def describe_plan(experiment: PathLike, out: Path | None, retry: bool) -> str:

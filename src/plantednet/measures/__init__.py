@@ -110,9 +110,8 @@ def measure(
                 f"{len(network.edges):,} edges, and the limit is half an hour. Use fewer repeats "
                 "or a smaller network."
             )
-    ignored = ["weights"] * (network.weights is not None) + ["direction"] * network.directed
-    if ignored:
-        log.warning(f"The measures ignore the network's {' and '.join(ignored)}.")
+    if ignored := network.beyond_plain():
+        log.warning(f"The measures ignore the network's {ignored}.")
     for name, entry in chosen.items():
         try:
             value = _function(entry, name)(subject)

@@ -17,7 +17,7 @@ from plantednet.models.definition import (
 )
 from plantednet.models.hyperbolic import attraction, mixtures
 from plantednet.models.hyperbolic.calibration import AtMixing
-from plantednet.models.hyperbolic.geometry import Growth
+from plantednet.models.hyperbolic.geometry import HOTTEST, Growth
 from plantednet.models.hyperbolic.growing import Grower, given_angles, growing_recipe, unlabelled
 from plantednet.models.hyperbolic.overlap import memberships
 from plantednet.support.seeds import stream
@@ -25,7 +25,7 @@ from plantednet.support.seeds import stream
 VERSION = 1
 
 Links = Annotated[Real, option("Links that each new node makes: half the mean degree.", ge=1)]
-Temperature = Annotated[Real, option("T. Clustering is highest at 0.", ge=0, le=100)]
+Temperature = Annotated[Real, option("T. Clustering is highest at 0.", ge=0, le=HOTTEST)]
 Gamma = Annotated[Real, option("Exponent γ of the degree distribution.", ge=2)]
 Angles = Annotated[Numbers, option("Each node's angle in radians, in place of drawn ones.")]
 Sampler = Annotated[Any, option("fast, or the paper's implementation 1, 2 or 3.")]
@@ -74,7 +74,7 @@ def npso(
         option("C. By default 4, or the length of a list.", ge=1, le=mixtures.MAX_COMMUNITIES),
     ] = None,
     temperature: Annotated[
-        Real | None, option("T, 0.1 by default. Clustering is highest at 0.", ge=0, le=100)
+        Real | None, option("T, 0.1 by default. Clustering is highest at 0.", ge=0, le=HOTTEST)
     ] = None,
     mixing: Annotated[
         Real | None, option("In place of T: the share of links between communities.", ge=0, le=1)

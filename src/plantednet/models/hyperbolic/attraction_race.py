@@ -7,11 +7,10 @@ that none of Poisson(s·(i − 1)) random older nodes covers φ, times exp(−s�
 
 import math
 
+from plantednet.models.hyperbolic.mixtures import TURN
 from plantednet.support.arrays import Array
 from plantednet.support.draws import below, uniform, weighted
 from plantednet.support.jit import kernel, step
-
-TURN = 2 * math.pi
 
 
 @step

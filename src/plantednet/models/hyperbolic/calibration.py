@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from plantednet.errors import InputError
 from plantednet.labelling import leaves_community, outside_shares
+from plantednet.models.hyperbolic.geometry import HOTTEST
 from plantednet.models.hyperbolic.growing import Grower
 from plantednet.network import Network
 
-HOTTEST = 100.0
 _GOOD = 0.001
 _TOLERANCE = 0.01
 _MOST_TRIALS = 25

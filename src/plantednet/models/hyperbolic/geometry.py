@@ -8,6 +8,8 @@ import numpy as np
 from plantednet.support.arrays import Array
 from plantednet.support.hyperbolic import distance
 
+HOTTEST = 100.0
+
 
 @dataclass(frozen=True)
 class Growth:

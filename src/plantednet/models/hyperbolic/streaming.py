@@ -32,10 +32,8 @@ _EDGES = FORMATS["parquet"].file_name
 
 
 def can_stream(recipe: Recipe) -> bool:
-    whole_network = recipe.overlapping
-    return (
-        isinstance(recipe.build, Grower) and not recipe.build.implementation and not whole_network
-    )
+    grower = recipe.build
+    return isinstance(grower, Grower) and not grower.implementation and not recipe.overlapping
 
 
 def _checked(model: str, options: dict[str, Any], edges_each: int) -> tuple[Recipe, Grower]:
