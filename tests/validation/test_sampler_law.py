@@ -5,8 +5,9 @@ import pytest
 from scipy import stats
 
 import plantednet as pn
-from plantednet.models.hyperbolic import literal
+from plantednet.models.hyperbolic import kernels, literal, pool
 from plantednet.models.hyperbolic.geometry import Growth
+from plantednet.support.arrays import edge_keys
 
 # Some 300 comparisons are made, so a correct sampler fails one by chance 0.03% of the time.
 P_FLOOR = 1e-6
@@ -147,7 +148,7 @@ def test_both_tests_catch_a_cut_tail(rank, passes):
 
 
 @pytest.mark.parametrize("kind", ["uniform", "mixture", "empty stretches", "needle", "repeated"])
-@pytest.mark.parametrize(("m", "gamma"), [(1, 3), (7, 2), (40, 4)])
+@pytest.mark.parametrize(("m", "gamma"), [(1, 3), (7, 2), (30, 2.5), (40, 4)])
 def test_zero_temperature_takes_exactly_the_nearest(kind, m, gamma):
     growth, angles = Growth(3000, m, 0, gamma), angles_of(kind, 3000)
     targets = fast_edges(growth, angles, 1)[len(growth.clique_edges()) :, 0].reshape(-1, m)
@@ -156,6 +157,24 @@ def test_zero_temperature_takes_exactly_the_nearest(kind, m, gamma):
         assert np.allclose(
             np.sort(distances[chosen]), np.sort(distances)[:m], rtol=1e-11, atol=1e-13
         )
+
+
+@pytest.mark.parametrize("kind", ["uniform", "mixture", "empty stretches", "needle", "repeated"])
+@pytest.mark.parametrize(("m", "gamma"), [(1, 2.3), (2.5, 2), (10, 3), (25, 9)])
+def test_the_pools_choose_as_the_race_does(kind, m, gamma, monkeypatch):
+    growth, angles = Growth(100_000, m, 0, gamma), angles_of(kind, 100_000)
+    chosen = np.sort(edge_keys(fast_edges(growth, angles, 1), growth.n))
+    monkeypatch.setattr(pool, "MOST_LINKS", 0)
+    assert np.array_equal(chosen, np.sort(edge_keys(fast_edges(growth, angles, 1), growth.n)))
+
+
+def test_the_pools_settle_most_tiles(monkeypatch):
+    raced, race = [], kernels.link_tiles
+    monkeypatch.setattr(
+        kernels, "link_tiles", lambda *given: raced.extend(given[4]) or race(*given)
+    )
+    pn.npso(100_000, m=10, communities=8, temperature=0, seed=1)
+    assert 0 < 16 * len(raced) < 10_000
 
 
 def test_edges_agree_with_coordinates_at_ten_million_nodes():

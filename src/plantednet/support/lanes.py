@@ -243,6 +243,20 @@ def count(_: Any, mask: Any) -> Any:
 
 
 @_primitive
+def compress(_: Any, mask: Any, lanes: Any) -> Any:
+    """The integers in the true lanes, moved to the front, and then zeros."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        name, kind = (
+            f"llvm.experimental.vector.compress.v{WIDTH}i{lanes.dtype.bitwidth}",
+            values[1].type,
+        )
+        return _call(builder, name, kind, values[1], values[0], ir.Constant(kind, None))
+
+    return lanes(mask, lanes), emit
+
+
+@_primitive
 def popcount(_: Any, word: Any) -> Any:
     """How many bits of a scalar are set."""
     return types.int64(types.uint64), lambda _, builder, __, values: builder.ctpop(values[0])

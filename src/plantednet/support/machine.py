@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
@@ -31,11 +32,26 @@ def thread_map(work: Callable[[T], R], items: Iterable[T], threads: int) -> list
     jobs = list(items)
     if threads == 1 or len(jobs) <= 1:
         return [work(job) for job in jobs]
-    with ThreadPoolExecutor(min(threads, len(jobs))) as pool:
+    waiting, results = deque(enumerate(jobs)), {}
+
+    def drain() -> None:
         try:
-            return list(pool.map(work, jobs))
+            while True:
+                try:
+                    index, job = waiting.popleft()
+                except IndexError:
+                    return
+                results[index] = work(job)
         finally:
-            pool.shutdown(cancel_futures=True)
+            waiting.clear()  # After an error or Ctrl-C, the other threads stop too.
+
+    # The caller works as well: waking it for each result would hold the others up.
+    with ThreadPoolExecutor(threads - 1) as pool:
+        helpers = [pool.submit(drain) for _ in range(min(threads, len(jobs)) - 1)]
+        drain()
+    for helper in helpers:
+        helper.result()
+    return [results[index] for index in range(len(jobs))]
 
 
 def spans(total: int, size: int) -> list[tuple[int, int]]:

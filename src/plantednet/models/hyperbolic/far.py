@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plantednet.models.hyperbolic.near import arc, crowded, thresholds
+from plantednet.models.hyperbolic.near import crowded, thresholds
 from plantednet.models.hyperbolic.tile import (
     NO_KEY,
     Bands,
@@ -25,6 +25,7 @@ from plantednet.models.hyperbolic.tile import (
     sines_to_excesses,
     wrap,
 )
+from plantednet.models.hyperbolic.windows import arc
 from plantednet.support.arrays import Array
 from plantednet.support.draws import draw_exponentials, draw_uniforms, fine_uniform, lane_bits
 from plantednet.support.jit import step

@@ -46,7 +46,9 @@ class Growth:
         return math.log(2 / (math.pi * self.m) * (angle / math.sin(angle) if angle else 1.0))
 
     def clique_edges(self) -> Array:
-        return np.column_stack(np.tril_indices(self.clique, -1)[::-1]).astype(np.int32)
+        return np.argwhere(np.tri(self.clique, k=-1, dtype=bool))[:, ::-1].astype(
+            np.int32, order="C"
+        )
 
     def quota(self, node: int) -> int:
         return int((node + 1) * self.m) - int(node * self.m)

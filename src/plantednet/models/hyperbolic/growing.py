@@ -34,7 +34,7 @@ class Grower:
         def fill(span: tuple[int, int]) -> None:
             radii[slice(*span)] = self.growth.radii(n, *span)
 
-        thread_map(fill, spans(n, 2**16), threads)
+        thread_map(fill, spans(n, 2**18), threads)
         return Network(n, edges, radii=radii, **fields)
 
     def link(self, angles: Array, seed: int, threads: int) -> Array:

@@ -31,11 +31,13 @@ class Mixture:
     replayable: bool = True
 
 
-def wrapped(angles: Array) -> Array:
-    """Bring angles into [0, 2π), in place. Those already there keep every bit."""
-    outside = np.flatnonzero((angles < 0) | (angles >= TURN))
-    angles[outside] = angles[outside] % TURN % TURN  # The first can round up to 2π.
-    return angles
+def wrapped(angles: Array, out: Array | None = None) -> Array:
+    """The same directions in [0, 2π). Angles that are there already keep their value."""
+    from plantednet.models.hyperbolic.kernels import wrap_angles
+
+    out = np.empty(len(angles)) if out is None else out
+    wrap_angles(angles, out)
+    return out
 
 
 def draw_angles(draw: Draw, n: int, seed: int, threads: int) -> Array:
@@ -43,7 +45,7 @@ def draw_angles(draw: Draw, n: int, seed: int, threads: int) -> Array:
 
     def fill(span: tuple[int, int]) -> None:
         start, stop = span
-        angles[start:stop] = wrapped(draw(stream(seed, "angles", start), stop - start))
+        wrapped(draw(stream(seed, "angles", start), stop - start), angles[start:stop])
 
     thread_map(fill, spans(n, _CHUNK), threads)
     return angles

@@ -21,21 +21,21 @@ from plantednet.models.hyperbolic.tile import (
     exact_distance,
     excesses_to_keys,
     key_to_beat,
+    leading_keys,
     log_time,
     sine_to,
     sines_to_excesses,
     wrap,
 )
+from plantednet.models.hyperbolic.windows import open_windows, widen_windows
 from plantednet.support.arrays import Array
 from plantednet.support.draws import draw_exponentials
 from plantednet.support.jit import stage, step
-from plantednet.support.lane_math import exp, separation
+from plantednet.support.lane_math import exp
 from plantednet.support.lanes import (
     WIDTH,
     Lanes,
-    count,
     greater,
-    lane_numbers,
     largest,
     lesser,
     load,
@@ -45,7 +45,6 @@ from plantednet.support.lanes import (
 # ln of the expected arrivals per node under which the far field takes over. It affects speed only.
 LOG_RARE = math.log(0.5)
 _MOST_INSIDE = 64
-ANGLE_ROUNDING = 4e-15
 
 
 @step
@@ -80,19 +79,6 @@ def _race_batch(law: Law, tile: Tile, size: int) -> None:
 
 
 @step
-def _enlist(bands: Bands, tile: Tile, band: int, low: int, high: int, runs: int) -> int:
-    """Note a band's positions from `low` to `high` as runs of indices; return the runs' number."""
-    start = bands.starts[band]
-    members = bands.starts[band + 1] - start
-    first = wrap(low, members)
-    unwrapped = min(high - low, members - first)
-    tile.runs[2 * runs], tile.runs[2 * runs + 1] = start + first, unwrapped
-    runs += unwrapped > 0
-    tile.runs[2 * runs], tile.runs[2 * runs + 1] = start, high - low - unwrapped
-    return runs + (high - low > unwrapped)
-
-
-@step
 def _race_runs(law: Law, bands: Bands, tile: Tile, runs: int) -> None:
     run, done = 0, 0
     while run < runs:
@@ -104,47 +90,6 @@ def _race_runs(law: Law, bands: Bands, tile: Tile, runs: int) -> None:
             size += min(left, WIDTH)
             run, done = run + (left <= WIDTH), (done + WIDTH) * (left > WIDTH)
         _race_batch(law, tile, size)
-
-
-@step
-def seek_forward(bands: Bands, band: int, position: int, angle: float) -> int:
-    """A band's first position from `position` on whose angle is not below the given one."""
-    start = bands.starts[band]
-    members = bands.starts[band + 1] - start
-    passed = WIDTH
-    while passed == WIDTH:
-        inside = lane_numbers() < members - position
-        passed = count(inside & (load(bands.angles, start + position) < angle))
-        position += passed
-    return position
-
-
-@step
-def arc(tile: Tile) -> tuple[float, float]:
-    """The middle and half-width of the arc that holds the tile."""
-    first, last = tile.angles[0], tile.angles[WIDTH - 1]
-    return (first + last) / 2, (last - first) / 2 + ANGLE_ROUNDING
-
-
-@step
-def _widening(
-    bands: Bands, band: int, edge: int, leftwards: bool, most: int, middle: float, limit: float
-) -> int:
-    """By how many positions to move a window's edge; at least 1 if the next is within the limit."""
-    start = bands.starts[band]
-    members = bands.starts[band + 1] - start
-    taken, within = 0, WIDTH
-    while within == WIDTH:
-        if leftwards:
-            stop = wrap(edge - taken - 1, members) + 1
-            first = max(0, stop - min(WIDTH, most - taken))
-        else:
-            first = wrap(edge + taken, members)
-            stop = min(members, first + most - taken)
-        near = separation(load(bands.angles, start + first), middle) <= limit
-        within = count(near & (lane_numbers() < stop - first))
-        taken += within
-    return taken
 
 
 @step
@@ -170,63 +115,23 @@ def _set_reach(law: Law, bands: Bands, tile: Tile, level: float) -> None:
 
 
 @step
-def _open_windows(bands: Bands, tile: Tile, own: int, cursors: Array, margins: Array) -> int:
-    runs = 0
-    for band in range(own + 1):
-        members, margin = bands.starts[band + 1] - bands.starts[band], margins[own, band]
-        cursor = cursors[band]
-        if band == own:
-            high = min(members, cursor + WIDTH)
-        else:
-            cursor = seek_forward(bands, band, cursor, tile.angles[0])
-            cursors[band] = seek_forward(bands, band, cursor, tile.angles[WIDTH - 1])
-            high = min(cursors[band], cursor + _MOST_INSIDE)
-        low = max(cursor - margin, high - members)
-        high = min(high + margin, low + members)
-        tile.low[band], tile.high[band] = low, high
-        runs = _enlist(bands, tile, band, low, high, runs)
-    return runs
-
-
-@step
-def _widen_windows(bands: Bands, tile: Tile, own: int, margins: Array, growth: int) -> int:
-    (middle, half_width), runs = arc(tile), 0
-    for band in range(own + 1):
-        members, low, high = (
-            bands.starts[band + 1] - bands.starts[band],
-            tile.low[band],
-            tile.high[band],
-        )
-        limit, outside = half_width + tile.reach[band], members - (high - low)
-        # The keys to beat fall as candidates come in, so a round takes only so many.
-        budget = (margins[own, band] + 1) * growth
-        right = _widening(bands, band, high, False, min(budget, outside), middle, limit)
-        left = _widening(bands, band, low, True, min(budget, outside - right), middle, limit)
-        runs = _enlist(bands, tile, band, high, high + right, runs)
-        runs = _enlist(bands, tile, band, low - left, low, runs)
-        tile.low[band], tile.high[band] = low - left, high + right
-    return runs
-
-
-@step
-def race_near(law: Law, bands: Bands, tile: Tile, own: int, cursors: Array, margins: Array) -> None:
-    """Race the near field. `cursors` holds a position in each band that is not past the tile."""
-    runs, growth = _open_windows(bands, tile, own, cursors, margins), 2
+def race_near(
+    law: Law, bands: Bands, tile: Tile, own: int, span: tuple[int, int], margins: Array
+) -> None:
+    runs, growth = open_windows(bands, tile, own, span, margins, _MOST_INSIDE), 2
     while runs:
         _race_runs(law, bands, tile, runs)
         largest_key, level = thresholds(law, tile)
         if crowded(law, largest_key):
             return
         _set_reach(law, bands, tile, level)
-        runs = _widen_windows(bands, tile, own, margins, growth)
+        runs = widen_windows(bands, tile, own, margins, growth)
         growth = min(2 * growth, 2**30)
 
 
 @stage
-def settle_tie(
-    law: Law, bands: Bands, tile: Tile, own: int, lane: int, distances: Array, targets: Array
-) -> None:
-    """Choose a lane's nearest nodes again in float64, because float32 left the last in doubt."""
+def _settle_tie(law: Law, bands: Bands, tile: Tile, own: int, lane: int) -> None:
+    distances, targets = tile.distances, tile.targets
     new = tile.nodes[lane]
     for slot in range(law.slots):
         distances[slot] = np.inf
@@ -245,3 +150,16 @@ def settle_tie(
                 targets[slot, lane] = targets[slot - 1, lane]
                 slot -= 1
             distances[slot], targets[slot, lane] = distance, old
+
+
+@step
+def settle_ties(law: Law, bands: Bands, tile: Tile, own: int) -> None:
+    """At T=0, choose again in float64 for each lane whose last place float32 left in doubt."""
+    for fewer in range(min(2, law.slots)):
+        slot = law.slots - fewer
+        gaps = leading_keys(tile, slot) - leading_keys(tile, slot - 1)
+        store(tile.batch_values, fewer * WIDTH, gaps)
+    for lane in range(WIDTH):
+        links = tile.quotas[lane]
+        if links and tile.batch_values[(law.slots - links) * WIDTH + lane] < ROUNDING:
+            _settle_tie(law, bands, tile, own, lane)

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plantednet.models.hyperbolic import kernels
-from plantednet.models.hyperbolic.far import ROUNDS, ROWS, Cells
+from plantednet.models.hyperbolic import kernels, pool
 from plantednet.models.hyperbolic.geometry import Growth
-from plantednet.models.hyperbolic.tile import BATCH, Bands, Law, Tile
+from plantednet.models.hyperbolic.tile import Bands, Law
+from plantednet.models.hyperbolic.workspace import workspace
 from plantednet.support.arrays import Array
 from plantednet.support.draws import new_state
 from plantednet.support.lanes import WIDTH
 from plantednet.support.machine import thread_map
 from plantednet.support.seeds import stream
 
-_EDGES_PER_CALL = 2**17
+_EDGES_PER_CALL = 2**18
 _COLDEST = 1e-20  # Colder gives the same float32 keys, and 1/T would overflow.
 
 Span = tuple[int, int]
@@ -30,6 +30,7 @@ class Sampler:
     law: Law
     bands: Bands
     margins: Array
+    pool_margins: Array
     steps: Array
     key: Array
 
@@ -45,12 +46,16 @@ class Sampler:
             radius_constant=growth.radius_constant if heat < 1 else 0.0,
         )
         bands = _sort_into_bands(growth, angles, threads)
-        margins = _margins(law, bands)
+        links = _expected_links(law, bands)
+        # How many positions the first windows reach to each side. They affect speed only.
+        margins = ((1.0 + 1.5 * law.heat) * links + 0.7).astype(np.int64)
+        pool_margins = (1.2 * links + 3.5 * np.sqrt(links) + 2.5).astype(np.int64)
         return cls(
             growth,
             law,
             bands,
             margins,
+            pool_margins,
             _cell_steps(bands, margins),
             new_state(stream(seed, "links")),
         )
@@ -72,9 +77,18 @@ class Sampler:
         return edges[: len(clique) + self._link(span, edges[len(clique) :], by_birth=False)]
 
     def _link(self, span: Span, edges: Array, *, by_birth: bool) -> int:
-        tile, cells, spare = _workspace(self.law.slots, self.steps)
-        return kernels.link_tiles(
-            self.law, self.bands, self.margins, self.key, span, by_birth, edges, tile, cells, spare
+        law, bands, written = self.law, self.bands, 0
+        tile, cells, candidates = workspace(law.slots, self.steps)
+        cuts = np.clip(bands.starts, *span).tolist()
+        firsts = np.concatenate([np.arange(*part, WIDTH) for part in itertools.pairwise(cuts)])
+        if law.heat == 0.0 and law.slots <= pool.MOST_LINKS:
+            written, left = pool.link_from_pools(
+                law, bands, self.pool_margins, firsts, by_birth, edges, tile, candidates
+            )
+            firsts = firsts[:left]
+        rest = edges if by_birth else edges[written:]
+        return written + kernels.link_tiles(
+            law, bands, self.margins, self.key, firsts, by_birth, rest, tile, cells
         )
 
 
@@ -118,19 +132,11 @@ def _sort_into_bands(growth: Growth, angles: Array, threads: int) -> Bands:
     return Bands(np.array(starts), ordered, nodes, oldest_term)
 
 
-def _margins(law: Law, bands: Bands) -> Array:
-    """How far a tile's first windows reach to each side: [tile's band, candidates' band]."""
+def _expected_links(law: Law, bands: Bands) -> Array:
+    """A node's links into each band: [its own band, the targets' band]."""
     sizes = np.diff(bands.starts)
     pull = np.tril(np.tile(sizes / (bands.starts[:-1] + sizes / 2) ** law.beta, (len(sizes), 1)))
-    expected_links = law.slots * pull / pull.sum(axis=1, keepdims=True)
-    return ((1.0 + 1.5 * law.heat) * expected_links + 0.7).astype(np.int64)  # type: ignore[no-any-return]
-
-
-def _aligned(size: int, dtype: type) -> Array:
-    """Zeros that start on a cache line, so that no vector straddles two."""
-    raw = np.zeros(size * np.dtype(dtype).itemsize + 64, np.uint8)
-    skip = -raw.__array_interface__["data"][0] % 64
-    return raw[skip : skip - 64].view(dtype)
+    return law.slots * pull / pull.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
 
 
 def _cell_steps(bands: Bands, margins: Array) -> Array:
@@ -139,40 +145,3 @@ def _cell_steps(bands: Bands, margins: Array) -> Array:
     base = 1.0 + margins[-1][:, None] / 2 + 4 * halves / halves[-1]
     growth = (1 + halves / base) ** (np.arange(WIDTH + 1) / WIDTH)
     return np.asarray(np.rint(base * (growth - 1) + 0.25), np.int32).ravel()
-
-
-def _workspace(slots: int, steps: Array) -> tuple[Tile, Cells, tuple[Array, Array, Array]]:
-    waiting = BATCH + 2 * WIDTH
-    tile = Tile(
-        nodes=_aligned(WIDTH, np.int32),
-        angles=_aligned(WIDTH, np.float64),
-        log_times=_aligned(WIDTH, np.float32),
-        shifts=_aligned(WIDTH, np.float32),
-        leaders=_aligned((slots + 1) * WIDTH, np.int64),
-        low=np.zeros(WIDTH, np.int64),
-        high=np.zeros(WIDTH, np.int64),
-        reach=_aligned(WIDTH, np.float32),
-        runs=np.zeros(8 * WIDTH + 2, np.int64),
-        waiting_angles=np.zeros(waiting),
-        waiting_nodes=np.zeros(waiting, np.int32),
-        batch_nodes=_aligned(waiting * WIDTH, np.int32),
-        batch_logs=_aligned(waiting * WIDTH, np.float32),
-        batch_values=_aligned(waiting * WIDTH, np.float32),
-        batch_draws=_aligned(waiting * WIDTH, np.float32),
-        random=_aligned(8, np.uint64),
-    )
-    cells = Cells(
-        steps=steps,
-        firsts=_aligned(ROWS * WIDTH, np.int32),
-        sizes=_aligned(ROWS * WIDTH, np.int32),
-        log_rates=_aligned(ROWS * WIDTH, np.float32),
-        cumulative=_aligned(ROWS * WIDTH, np.float64),
-        row_ends=np.zeros(2 * ROWS + 1),
-        keys=_aligned(ROUNDS * WIDTH, np.float32),
-        spots=_aligned(ROUNDS * WIDTH, np.float64),
-        picks=_aligned(ROUNDS * WIDTH, np.float64),
-        indices=_aligned(ROUNDS * WIDTH, np.int32),
-        chosen_rates=_aligned(ROUNDS * WIDTH, np.float32),
-    )
-    targets = _aligned((slots + 1) * WIDTH, np.int32).reshape(-1, WIDTH)
-    return tile, cells, (np.zeros(WIDTH, np.int64), np.zeros(slots + 1), targets)

@@ -20,8 +20,10 @@ from plantednet.support.lanes import (
     convert,
     count,
     greater,
+    lane_numbers,
     lesser,
     load,
+    prefetch,
     square_root,
     store,
     view,
@@ -57,6 +59,8 @@ class Tile(NamedTuple):
     nodes: Array  # 0 in a lane that has nothing to choose
     angles: Array
     log_times: Array
+    quotas: Array  # the links that the node makes: m, or the whole numbers around it in turn
+    rows: Array  # of its first link, when all links are in order of birth
     shifts: Array  # the part of the excess that depends on the new node alone
     leaders: (
         Array  # (slots + 1) × 16 entries in rising order, each a key with a node in its low bits
@@ -65,6 +69,7 @@ class Tile(NamedTuple):
     low: Array
     high: Array
     reach: Array
+    cursors: Array  # a position that is not past the tile
     # Candidates that wait to be raced.
     runs: Array  # first index and length, in turn
     waiting_angles: Array
@@ -76,6 +81,9 @@ class Tile(NamedTuple):
     batch_values: Array  # sin(Δθ/2), then the excess, then the key
     batch_draws: Array
     random: Array
+    # The outcome.
+    targets: Array  # (slots + 1) × 16 nodes
+    distances: Array  # of one lane's targets, while a tie is settled
 
 
 @step
@@ -175,9 +183,44 @@ def wrap(position: int, size: int) -> int:
 
 
 @step
-def quota(law: Law, node: int) -> int:
-    """The links that a node makes: m, or the whole numbers around it in turn."""
-    return int((node + 1) * law.links) - int(node * law.links)
+def take_nodes(law: Law, bands: Bands, tile: Tile, first: int, stop: int) -> None:
+    """Fill the lanes from these indices."""
+    real = lane_numbers() < stop - first
+    nodes = where(real, load(bands.nodes, first), bands.nodes[first])
+    store(tile.angles, 0, where(real, load(bands.angles, first), bands.angles[stop - 1]))
+    store(tile.nodes, 0, where(real & (nodes > law.slots), nodes, 0))
+    store(tile.log_times, 0, log_time(nodes))
+    older = convert(load(tile.nodes, 0), np.float64)
+    before, after = (
+        convert(older * law.links, np.int64),
+        convert((older + 1.0) * law.links, np.int64),
+    )
+    clique = law.slots + 1
+    store(tile.rows, 0, before + (law.slots * clique // 2 - int(clique * law.links)))
+    store(tile.quotas, 0, where(older > 0.0, after - before, 0))
+
+
+@step
+def prefetch_rows(law: Law, tile: Tile, edges: Array) -> None:
+    for lane in range(WIDTH):
+        row = tile.rows[lane]
+        prefetch(edges, 2 * row)
+        prefetch(edges, 2 * (row + law.slots) - 1)
+
+
+@step
+def write_links(tile: Tile, edges: Array, by_birth: bool, written: int) -> int:
+    """Write to the nodes' rows in the whole network, or else after the `written` first rows."""
+    pairs = edges.view(np.int64)[:, 0]  # One store for both ends, as numba is little-endian.
+    for lane in range(WIDTH):
+        node, links = tile.nodes[lane], tile.quotas[lane]
+        row = tile.rows[lane] if by_birth else written
+        for slot in range(links):
+            pairs[np.uint64(row + slot)] = (
+                tile.targets[np.uint64(slot), np.uint64(lane)] | node << 32
+            )
+        written += links
+    return written
 
 
 @stage
