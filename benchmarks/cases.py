@@ -4,9 +4,11 @@ The inputs are nobody's favourite: nPSO3 with 23 communities, m=10, T=0.37 and Î
 """
 
 import functools
+import shutil
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy import sparse
 
 import plantednet as pn
 from plantednet.convert import bare_igraph
@@ -19,6 +21,7 @@ class Calls:
     ours: object
     peers: dict = field(default_factory=dict)
     command: list = None
+    before: object = lambda: None  # Untimed, before each call of ours and of the peers.
 
 
 def case(group, name, sizes, make):
@@ -40,9 +43,20 @@ def to_networkit(net):
     import networkit
 
     ends = tuple(np.ascontiguousarray(column, np.uint64) for column in net.edges.T)
-    graph = networkit.Graph(net.n)
-    graph.addEdges((np.ones(len(net.edges)), ends))
+    graph = networkit.Graph(net.n, weighted=net.weights is not None)
+    graph.addEdges((np.ones(len(net.edges)) if net.weights is None else net.weights, ends))
     return graph
+
+
+def lower_triangle(net):
+    ends = np.maximum(*net.edges.T), np.minimum(*net.edges.T)
+    values = np.ones(len(net.edges)) if net.weights is None else net.weights
+    return sparse.coo_array((values, ends), (net.n, net.n))
+
+
+def plain_matrix(net):
+    half = sparse.csc_array((np.ones(len(net.edges)), tuple(net.edges.T)), (net.n, net.n))
+    return half + half.T
 
 
 def generator(model, options, n, folder):
@@ -198,41 +212,67 @@ for _name in "nmi", "ami", "ari", "rmi", "ecs":
     case("scores", _name, LARGE, functools.partial(score, _name))
 
 
-def file(suffix, reading, n, folder):
+def file(suffix, kind, reading, n, folder):
     import igraph
     import networkit as nk
+    import polars
     import scipy.io
 
-    net, path, other = (
-        pn.Network(n, network(n).edges),
-        folder / f"g.{suffix}",
-        str(folder / f"p.{suffix}"),
+    edges, rng = network(n).edges, np.random.default_rng(1)
+    words = [f"gene_{number:x}" for number in rng.permutation(n)] if kind == "words" else None
+    net = pn.Network(
+        n,
+        edges,
+        weights=rng.random(len(edges)) if kind == "weights" else None,
+        names=words and np.array(words, object),
     )
-    net.write(path, force=True)
+    path, weighted = folder / f"g.{suffix}", kind == "weights"
+    name, graph = str(path), igraph.Graph
     if reading:
+        net.write(path, force=True)
         peers = {
             "tsv": {
-                "NetworKit": lambda: nk.graphio.EdgeListReader("\t", 0).read(str(path)),
-                "igraph": lambda: igraph.Graph.Read_Edgelist(str(path), directed=False),
+                "NetworKit": lambda: nk.graphio.EdgeListReader("\t", 0, "#", not words).read(name),
+                "igraph": lambda: (graph.Read_Ncol if kind else graph.Read_Edgelist)(name),
             },
-            "gml": {"igraph": lambda: igraph.Graph.Read_GML(str(path))},
-            "graphml": {"igraph": lambda: igraph.Graph.Read_GraphML(str(path))},
+            "parquet": {
+                "Polars + NetworKit": lambda: to_networkit(
+                    pn.Network(n, polars.read_parquet(path).to_numpy())
+                )
+            },
+            "gml": {"igraph": lambda: graph.Read_GML(name)},
+            "graphml": {"igraph": lambda: graph.Read_GraphML(name)},
             "mtx": {"SciPy": lambda: scipy.io.mmread(path).tocsr()},
-            "mat": {"SciPy": lambda: scipy.io.loadmat(path)},
+            "mat": {
+                "SciPy + NetworKit": lambda: nk.GraphFromCoo(
+                    sparse.coo_matrix(sparse.triu(scipy.io.loadmat(path)["x"])), n
+                ),
+                "SciPy, to a bare matrix": lambda: scipy.io.loadmat(path),
+            },
         }
-        return Calls(
-            lambda: pn.read(path), peers.get(suffix, {}), ["measure", path, "assortativity"]
-        )
+        return Calls(lambda: pn.read(path), peers[suffix], ["measure", path, "assortativity"])
+
+    field = "real" if weighted else "pattern"
     peers = {
         "tsv": {
-            "NetworKit": lambda: nk.graphio.EdgeListWriter("\t", 0).write(to_networkit(net), other)
+            "NetworKit": lambda: nk.graphio.EdgeListWriter("\t", 0).write(to_networkit(net), name)
         },
-        "gml": {"igraph": lambda: bare_igraph(net).write_gml(other)},
-        "graphml": {"igraph": lambda: bare_igraph(net).write_graphml(other)},
-        "mtx": {"SciPy": lambda: scipy.io.mmwrite(other, net.to_scipy(), symmetry="symmetric")},
-        "mat": {"SciPy": lambda: scipy.io.savemat(other, {"x": net.to_scipy()})},
+        "gml": {"igraph": lambda: bare_igraph(net).write_gml(name)},
+        "graphml": {"igraph": lambda: bare_igraph(net).write_graphml(name)},
+        "mtx": {
+            "SciPy": lambda: scipy.io.mmwrite(
+                name, lower_triangle(net), None, field, None, "symmetric"
+            )
+        },
+        "mat": {"SciPy": lambda: scipy.io.savemat(name, {"x": plain_matrix(net)})},
     }
-    return Calls(lambda: net.write(path, force=True), peers.get(suffix, {}))
+    command = ["generate", "barabasi_albert", "--n", n, "--out", path, "--force"]
+    return Calls(
+        lambda: net.write(path),
+        peers.get(suffix, {}),
+        None if kind else command,
+        before=functools.partial(path.unlink, missing_ok=True),
+    )
 
 
 def whole_folder(format, reading, n, folder):
@@ -244,7 +284,15 @@ def whole_folder(format, reading, n, folder):
 for _reading, _verb in (True, "read"), (False, "write"):
     for _suffix in "tsv", "parquet", "mtx", "mat", "gml", "graphml":
         _sizes = MEDIUM if "ml" in _suffix else LARGE
-        case("files", f"{_verb} .{_suffix}", _sizes, functools.partial(file, _suffix, _reading))
+        _kinds = {
+            "tsv": ["weights", "words"],
+            "gml": ["weights"],
+            "graphml": ["weights"],
+            "mtx": ["weights"],
+        }
+        for _kind in ["", *_kinds.get(_suffix, [])[: 2 if _reading else 1]]:
+            _name = f"{_verb} .{_suffix}" + f", {_kind}" * bool(_kind)
+            case("files", _name, _sizes, functools.partial(file, _suffix, _kind, _reading))
     for _format in "tsv", "lfr":
         case(
             "files",
@@ -287,7 +335,16 @@ def predictor(name, n, folder):
     import networkx as nx
 
     net = network(n, m=5)
-    calls = Calls(lambda: pn.predict(net, name, seed=1))
+    spec, out = folder / "links.toml", folder / "results"
+    spec.write_text(
+        f'task = "links"\nreplicates = 1\nmethods = ["{name}"]\n[[networks]]\nfile = "net"\n'
+    )
+    stored(net, folder)
+    calls = Calls(
+        lambda: pn.predict(net, name, seed=1),
+        command=["run", spec, "--out", out, "--workers", 1],
+        before=functools.partial(shutil.rmtree, out, ignore_errors=True),
+    )
     by_networkx = {
         "common_neighbours": lambda g, pairs: (
             len(nx.common_neighbors(g, *pair)) for pair in pairs

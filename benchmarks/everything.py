@@ -1,6 +1,7 @@
 """Time everything beside its fastest peer, on one thread. Arguments pick groups or cases."""
 
 import functools
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -14,7 +15,7 @@ def run_case(make, n, with_peers):
         make(min(n, 200), Path(folder)).ours()  # Compiles, or loads what was compiled.
         calls = make(n, Path(folder))
         timed = functools.partial(
-            best_of, seconds=0.5, most=5, before=lambda: touch_memory(n * 1e-6)
+            best_of, seconds=0.5, most=30, before=lambda: (calls.before(), touch_memory(n * 1e-6))
         )
         seconds, memory = timed(calls.ours), peak_gb()
         if not with_peers:
@@ -29,6 +30,8 @@ def run_case(make, n, with_peers):
 
 
 def all_sizes(make, sizes):
+    if sys.platform == "linux":  # SciPy's Matrix Market code takes all cores, whatever it is told.
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     return [run_case(make, n, with_peers=n != sizes[1]) for n in sizes]
 
 

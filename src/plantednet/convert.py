@@ -1,6 +1,9 @@
 """Networks from raw edges, and to and from igraph, networkx and SciPy."""
 
+import gc
 import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -10,7 +13,7 @@ import numpy as np
 from plantednet.errors import InputError, log, unknown
 from plantednet.labelling import encode, from_memberships
 from plantednet.network import Network, node_pairs
-from plantednet.support.arrays import Array, edge_keys, key_pairs, run_starts
+from plantednet.support.arrays import Array, edge_keys, key_pairs, offsets, pair_keys, run_starts
 from plantednet.support.machine import MAX_NODES, require_memory
 
 _LABEL_ATTRIBUTE = "community"
@@ -40,6 +43,8 @@ def from_edges(
     n = int(pairs.max(initial=-1)) + 1 if n is None else int(n)
     require_memory(16.0 * n, f"A network of {n:,} nodes", "Number the nodes without gaps.")
     pairs, weights, notes = _simplify(pairs, n, _checked_weights(weights, len(pairs)), directed)
+    if hasattr(edges, "__array__") and np.may_share_memory(pairs, edges):
+        pairs = pairs.copy()
     network = Network(n, pairs, labels, weights=weights, directed=directed, label_names=label_names)
     return noted(network, *notes)
 
@@ -67,10 +72,12 @@ def _simplify(
         notes.append(f"Dropped {loops.sum()} self-loops.")
         pairs, weights = pairs[~loops], None if weights is None else weights[~loops]
     keys = edge_keys(pairs, n, ordered=directed)
-    ordered = np.sort(keys)
+    if (keys[1:] > keys[:-1]).all():
+        return pairs, weights, notes
+    ordered = np.sort(keys.astype(np.uint32) if n <= 2**16 else keys)
     firsts = run_starts(ordered)
     if firsts.all():
-        return pairs.copy(), weights, notes
+        return pairs, weights, notes
     repeats = len(keys) - firsts.sum()
     notes.append(f"Merged {repeats} repeated edges{'' if directed else ', in either direction'}.")
     if weights is not None:
@@ -80,7 +87,7 @@ def _simplify(
             weights = np.add.reduceat(weights, np.flatnonzero(firsts))
         else:
             weights = weights[firsts]
-    return key_pairs(ordered[firsts], n), weights, notes
+    return key_pairs(ordered[firsts].astype(np.int64, copy=False), n), weights, notes
 
 
 def as_network(graph: Any, labels: str | None = None) -> Network:
@@ -88,7 +95,7 @@ def as_network(graph: Any, labels: str | None = None) -> Network:
     if isinstance(graph, Network):
         return graph
     if hasattr(graph, "get_edgelist"):
-        return from_igraph(graph, labels, graph.is_directed())
+        return _from_igraph(graph, labels)
     if hasattr(graph, "is_multigraph"):
         return _from_networkx(graph, labels)
     if hasattr(graph, "tocoo"):
@@ -103,17 +110,25 @@ def _flat_pairs(pairs: Any, count: int) -> Array:
     return np.fromiter(itertools.chain.from_iterable(pairs), np.int32, 2 * count).reshape(-1, 2)
 
 
-def from_igraph(graph: Any, labels: str | None, directed: bool) -> Network:
+def igraph_edges(graph: Any) -> Array:
+    with _collector_paused():
+        return _flat_pairs(graph.get_edgelist(), graph.ecount())
+
+
+def igraph_columns(graph: Any) -> dict[str, Any]:
+    return {name: graph.vs[name] for name in graph.vs.attributes()}
+
+
+def _from_igraph(graph: Any, labels: str | None) -> Network:
     weights = graph.es["weight"] if "weight" in graph.es.attributes() else None
-    edges = _flat_pairs(graph.get_edgelist(), graph.ecount())
-    network = from_edges(edges, graph.vcount(), None, weights, directed)
-    columns = {name: graph.vs[name] for name in graph.vs.attributes()}
-    return with_attributes(network, columns, labels)
+    network = from_edges(igraph_edges(graph), graph.vcount(), None, weights, graph.is_directed())
+    return with_attributes(network, igraph_columns(graph), labels)
 
 
 def _from_networkx(graph: Any, labels: str | None) -> Network:
     index = {node: i for i, node in enumerate(graph)}
-    rows = list(graph.edges(data="weight"))
+    with _collector_paused():
+        rows = list(iter(graph.edges(data="weight")))  # iter spares counting them first.
     edges = _flat_pairs(((index[u], index[v]) for u, v, _ in rows), len(rows))
     weighted = any(row[2] is not None for row in rows)
     # networkx's own convention is that an edge without a weight has weight 1.
@@ -122,6 +137,10 @@ def _from_networkx(graph: Any, labels: str | None) -> Network:
     attributes = [data for _, data in graph.nodes(data=True)]
     columns = {key: [data.get(key) for data in attributes] for key in set().union(*attributes)}
     return with_attributes(network, {**columns, "name": list(index)}, labels)
+
+
+def require_rows(n: int) -> None:
+    require_memory(40.0 * n, f"A matrix of {n:,} rows", "Use an edge list, where ids are names.")
 
 
 def from_matrix(matrix: Any, directed: bool | None = None) -> Network:
@@ -133,16 +152,30 @@ def from_matrix(matrix: Any, directed: bool | None = None) -> Network:
     if matrix.dtype.kind not in "biuf":
         raise InputError(f"An adjacency matrix must hold real numbers, not {matrix.dtype}.")
     n = matrix.shape[0]
-    require_memory(40.0 * n, f"A matrix of {n:,} rows", "Use an edge list, where ids are names.")
-    rows = sparse.csr_array(matrix, copy=True)
-    rows.sum_duplicates()
-    rows.eliminate_zeros()
-    symmetric = (rows != rows.T).nnz == 0
-    entries = sparse.triu(rows) if symmetric and not directed else rows.tocoo()
+    require_rows(n)
+    by_columns = matrix.format == "csc"  # Converting it would cost more than all the rest.
+    rows = sparse.csr_array(matrix.T if by_columns else matrix)
+    if not (rows.has_canonical_format and rows.data.all()):
+        rows = rows.copy()
+        rows.sum_duplicates()
+        rows.eliminate_zeros()
+    majors, minors = np.repeat(np.arange(n, dtype=np.int32), np.diff(rows.indptr)), rows.indices
+    weights = None if (rows.data == 1).all() else rows.data
+    above, below = majors < minors, majors > minors
+    if not directed and np.count_nonzero(above) == np.count_nonzero(below):
+        pairs = np.column_stack([majors[above], minors[above]])
+        mirrored = pair_keys(minors[below], majors[below], n, ordered=True)
+        if np.array_equal(np.sort(mirrored), edge_keys(pairs, n, ordered=True)) and (
+            weights is None or np.array_equal(weights[below][np.argsort(mirrored)], weights[above])
+        ):
+            loops = ~(above | below)
+            pairs = np.concatenate([pairs, np.repeat(majors[loops, None], 2, axis=1)])
+            kept = None if weights is None else np.concatenate([weights[above], weights[loops]])
+            return from_edges(pairs, n, None, kept)
     if directed is None:
-        directed = bool((entries.row < entries.col).any() and (entries.row > entries.col).any())
-    weights = None if (entries.data == 1).all() else entries.data
-    return from_edges(np.column_stack([entries.row, entries.col]), n, None, weights, directed)
+        directed = bool(above.any() and below.any())
+    pairs = np.column_stack([minors, majors] if by_columns else [majors, minors])
+    return from_edges(pairs, n, None, weights, directed)
 
 
 def with_attributes(network: Network, columns: dict[str, Any], labels: str | None) -> Network:
@@ -193,7 +226,8 @@ def _names(values: Any) -> Array | None:
     if not (isinstance(values, np.ndarray) and values.dtype.kind == "i"):
         if len(set(values)) < len(values):
             return None  # Repeated names cannot identify nodes.
-        whole = all(isinstance(value, Integral) and abs(int(value)) < 2**63 for value in values)
+        whole = all(issubclass(kind, Integral) for kind in set(map(type, values)))
+        whole = whole and all(abs(int(value)) < 2**63 for value in values)
         values = np.fromiter(values, np.int64 if whole else object, len(values))
     return None if np.array_equal(values, np.arange(len(values))) else values
 
@@ -246,17 +280,39 @@ def to_networkx(network: Network) -> Any:
         (name, dict(zip(columns, values, strict=True)))
         for name, *values in zip(names, *columns.values(), strict=True)
     )
-    ends = (network.edges if network.names is None else network.names[network.edges]).T.tolist()
-    if network.weights is None:
-        graph.add_edges_from(zip(*ends, strict=True))
-    else:
-        graph.add_weighted_edges_from(zip(*ends, network.weights.tolist(), strict=True))
+    # With the very objects that are the graph's keys, its look-ups need compare nothing.
+    ends = np.fromiter(graph, object, network.n)[network.edges].T.tolist()
+    with _collector_paused():
+        if network.weights is None:
+            graph.add_edges_from(zip(*ends, strict=True))
+        else:
+            graph.add_weighted_edges_from(zip(*ends, network.weights.tolist(), strict=True))
     return graph
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Python's cycle collector would walk through millions of new objects again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def to_scipy(network: Network) -> Any:
     from scipy import sparse
 
-    values = np.ones(len(network.edges)) if network.weights is None else network.weights
-    matrix = sparse.csr_array((values, tuple(network.edges.T)), shape=(network.n, network.n))
-    return matrix if network.directed else matrix + matrix.T
+    n, edges = network.n, network.edges
+    if network.weights is not None:
+        matrix = sparse.csr_array((network.weights, tuple(edges.T)), shape=(n, n))
+        return matrix if network.directed else matrix + matrix.T
+    # Without weights to carry along, a sort is quicker than SciPy's scattered writes.
+    ways = [edges.T] if network.directed else [edges.T, edges.T[::-1]]
+    keys = np.concatenate([pair_keys(rows, columns, 2**32, ordered=True) for rows, columns in ways])
+    keys.sort()
+    index = np.int32 if len(keys) < 2**31 else np.int64
+    starts = offsets(np.bincount(keys >> 32, minlength=n)).astype(index)
+    return sparse.csr_array((np.ones(len(keys)), keys.astype(np.int32), starts), shape=(n, n))

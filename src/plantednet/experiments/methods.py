@@ -19,7 +19,7 @@ from plantednet.errors import InputError, unknown
 from plantednet.evaluation import detection, prediction
 from plantednet.experiments import fingerprints
 from plantednet.experiments.spec import Custom, parse
-from plantednet.formats.edge_list import edge_table
+from plantednet.formats.tables import edge_table
 from plantednet.formats.text import write_table
 from plantednet.network import Network
 from plantednet.support.seeds import digest

@@ -12,6 +12,7 @@ from plantednet.formats import (
     edge_list,
     folder,
     graph_files,
+    graph_writers,
     label_files,
     lfr_files,
     matrices,
@@ -31,9 +32,12 @@ FORMATS = {
     "parquet": Format("edges.parquet", (".parquet",), parquet.read, parquet.write),
     "lfr": Format(lfr_files.EDGES, (), lfr_files.read, lfr_files.write),
     "graphml": Format(
-        "network.graphml", (".graphml", ".xml"), graph_files.read_graphml, graph_files.write_graphml
+        "network.graphml",
+        (".graphml", ".xml"),
+        graph_files.read_graphml,
+        graph_writers.write_graphml,
     ),
-    "gml": Format("network.gml", (".gml",), graph_files.read_gml, graph_files.write_gml),
+    "gml": Format("network.gml", (".gml",), graph_files.read_gml, graph_writers.write_gml),
     "pajek": Format("network.net", (".net", ".paj", ".pajek"), graph_files.read_pajek, None),
     "mtx": Format("network.mtx", (".mtx",), matrices.read_mtx, matrices.write_mtx),
     "mat": Format("network.mat", (".mat",), matrices.read_mat, matrices.write_mat),

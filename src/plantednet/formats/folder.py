@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from plantednet.convert import node_attributes, with_attributes
+from plantednet.convert import with_attributes
 from plantednet.errors import InputError, look_up
 from plantednet.formats import lfr_files, parquet, text
-from plantednet.formats.edge_list import edge_table, series
 from plantednet.formats.options import Format, ReadOptions
+from plantednet.formats.tables import edge_table, node_table
 from plantednet.network import Network, node_pairs
 from plantednet.support.arrays import Array, edge_keys
 from plantednet.support.files import staged
@@ -78,12 +78,6 @@ def require_only_ours(folder: Path, formats: dict[str, Format]) -> None:
             f"{folder} already exists and holds {other[0]}, which is no part of a network. "
             "Choose another folder."
         )
-
-
-def node_table(network: Network) -> pl.DataFrame:
-    columns = {name: series(values) for name, values in node_attributes(network).items()}
-    table = pl.DataFrame({"node": np.arange(network.n), **columns})
-    return table.rename({"community": "label"}, strict=False)
 
 
 def write_record(

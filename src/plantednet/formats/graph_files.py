@@ -1,58 +1,95 @@
-"""The formats that igraph parses."""
+"""Reading the formats that igraph parses."""
 
 import html
 import re
 import tempfile
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from plantednet.convert import from_igraph, noted, to_igraph, with_attributes
+import numpy as np
+
+from plantednet.convert import from_edges, igraph_columns, igraph_edges, noted, with_attributes
 from plantednet.errors import InputError
-from plantednet.formats import text
+from plantednet.formats import edge_blocks, text
 from plantednet.formats.options import ReadOptions
 from plantednet.network import Network
+from plantednet.support.arrays import Array, lower_first
 from plantednet.support.machine import require_memory
 
 
-def _parse(content: str, reader: str) -> tuple[Any, list[str]]:
-    """igraph's graph, and its warnings as notes."""
+class _Parsed(NamedTuple):
+    graph: Any  # for its nodes and its direction
+    edges: Array
+    edge_attributes: dict[str, Any]
+    notes: list[str]
+
+
+def _parse(content: str, reader: str) -> _Parsed:
+    """igraph's warnings become notes."""
     import igraph
 
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as caught:
+    with tempfile.TemporaryFile() as clean, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        clean = Path(folder, "graph")
-        clean.write_bytes(content.encode())
+        declaration = re.match(r"\s*<\?xml[^>]*>|", content)  # The text is UTF-8 by now.
+        assert declaration is not None
+        clean.write(content[declaration.end() :].encode())
+        clean.seek(0)
         try:
-            graph = getattr(igraph.Graph, reader)(str(clean))
+            graph = getattr(igraph.Graph, reader)(clean)
         except igraph.InternalError as error:
             raise InputError(_without_source(str(error))) from None
-    return graph, [_without_source(str(warning.message)) for warning in caught]
+    notes = [_without_source(str(warning.message)) for warning in caught]
+    attributes = {name: graph.es[name] for name in graph.es.attributes()}
+    if reader == "Read_GraphML" and (count := len(re.findall(r"<graph[\s>]", content))) > 1:
+        raise InputError(f"it holds {count} graphs. Save one to a file.")
+    return _Parsed(graph, igraph_edges(graph), attributes, notes)
+
+
+def _parse_block(content: str, reader: str, edge: re.Pattern[str]) -> _Parsed | None:
+    """What `_parse` gives, if the edges are one regular block and the file is sound."""
+    if (block := edge_blocks.split_off(content, edge)) is None:
+        return None
+    try:
+        graph, first, attributes, notes = _parse(block.rest, reader)
+    except InputError:
+        return None
+    if len(first) != 1 or "id" not in graph.vs.attributes():
+        return None
+    if (found := edge_blocks.read_block(block, graph.vs["id"])) is None:
+        return None
+    edges, weights = found
+    attributes.pop("id", None)
+    if weights is not None:
+        if list(attributes.values()) != [[weights[0]]] or not np.isfinite(weights).all():
+            return None
+        attributes = dict.fromkeys(attributes, weights)
+    elif attributes:
+        return None
+    return _Parsed(graph, edges if graph.is_directed() else lower_first(edges), attributes, notes)
 
 
 def _without_source(message: str) -> str:
     return re.sub(r"^Error at \S+ | (?:at|Location:) \S+:\d+\.?$| -- .*$", "", message).strip()
 
 
-def _network(
-    graph: Any, notes: list[str], options: ReadOptions, name_attributes: list[str]
-) -> Network:
+def _network(parsed: _Parsed, options: ReadOptions, name_attributes: list[str]) -> Network:
     """The nodes' names come from the first of the attributes that tells all nodes apart."""
-    edge_attributes = graph.es.attributes()
-    if "weight" not in edge_attributes and "value" in edge_attributes:
-        values = graph.es["value"]
-        if all(isinstance(value, float) and value == value for value in values):
-            graph.es["weight"] = values
-            edge_attributes.remove("value")
-    if "weight" in edge_attributes:
-        weights = graph.es["weight"]
-        if absent := sum(weight != weight for weight in weights):
-            notes.append(f"Gave weight 1 to {absent} edges that have none.")
-            graph.es["weight"] = [weight if weight == weight else 1 for weight in weights]
-    if ignored := sorted(set(edge_attributes) - {"weight", "id"}):
+    graph, edges, attributes, notes = parsed
+    if "weight" not in attributes and "value" in attributes:
+        values = np.asarray(attributes["value"])
+        if values.dtype.kind == "f" and not np.isnan(values).any():
+            attributes["weight"] = attributes.pop("value")
+    weights = np.asarray(attributes["weight"]) if "weight" in attributes else None
+    if weights is not None and (absent := np.count_nonzero(weights != weights)):
+        notes.append(f"Gave weight 1 to {absent} edges that have none.")
+        weights = np.where(weights == weights, weights, 1)
+    if ignored := sorted(set(attributes) - {"weight", "id"}):
         notes.append(f"Ignored the edge attributes {', '.join(ignored)}.")
     notes += options.direction_notes(graph.is_directed())
-    network = from_igraph(graph, options.attribute, options.directed and graph.is_directed())
+    directed = options.directed and graph.is_directed()
+    network = from_edges(edges, graph.vcount(), None, weights, directed)
+    network = with_attributes(network, igraph_columns(graph), options.attribute)
     for attribute in name_attributes:
         if attribute in graph.vs.attributes() and attribute != options.attribute:
             names = list(map(text.plain_name, graph.vs[attribute]))
@@ -67,62 +104,28 @@ def _decoded(entity: re.Match[str]) -> str:
 
 def read_gml(path: Path, options: ReadOptions) -> Network:
     # igraph decodes the named entities only, and networkx writes numeric ones.
-    content = re.sub(r"&#x?\w+;", _decoded, text.read_text(path))
-    return _network(*_parse(content, "Read_GML"), options, ["name", "label", "id"])
+    content = text.read_text(path)
+    content = re.sub(r"&#x?\w+;", _decoded, content) if "&" in content else content
+    parsed = _parse_block(content, "Read_GML", edge_blocks.GML) or _parse(content, "Read_GML")
+    return _network(parsed, options, ["name", "label", "id"])
 
 
 def read_graphml(path: Path, options: ReadOptions) -> Network:
-    content = re.sub(r"^\s*<\?xml[^>]*>", "", text.read_text(path))  # It is UTF-8 by now.
-    graph, notes = _parse(content, "Read_GraphML")
-    if (count := len(re.findall(r"<graph[\s>]", content))) > 1:
-        raise InputError(f"it holds {count} graphs. Save one to a file.")
+    content, reader = text.read_text(path), "Read_GraphML"
+    parsed = _parse_block(content, reader, edge_blocks.GRAPHML) or _parse(content, reader)
+    graph = parsed.graph
     # n0, n1, ... is how igraph, and so this package, writes nodes that have no names.
     unnamed = graph.vcount() and graph.vs["id"] == [f"n{i}" for i in range(graph.vcount())]
-    return _network(graph, notes, options, ["name"] if unnamed else ["name", "id"])
+    return _network(parsed, options, ["name"] if unnamed else ["name", "id"])
 
 
 def read_pajek(path: Path, options: ReadOptions) -> Network:
     content = text.read_text(path)
     if declared := re.search(r"(?im)^\s*\*vertices\s+(\d+)", content):
         require_memory(400.0 * int(declared[1]), f"*Vertices {declared[1]}", "Check the number.")
-    graph, notes = _parse(content, "Read_Pajek")
+    parsed = _parse(content, "Read_Pajek")
+    graph = parsed.graph
     if "name" in graph.vs.attributes():
         graph.vs["label"] = graph.vs["name"]
     graph.vs["id"] = range(1, graph.vcount() + 1)
-    return _network(
-        graph, notes, options, ["name", "id"] if options.attribute != "label" else ["id"]
-    )
-
-
-def _writable(network: Network) -> Any:
-    """igraph writes numbers as 15-digit floats, so names go as text."""
-    graph = to_igraph(network)
-    if network.names is not None:
-        graph.vs["name"] = list(map(str, graph.vs["name"]))
-    if network.labels is not None:
-        blank = float("nan") if network.label_names is None else ""
-        graph.vs["community"] = [
-            blank if label is None else label for label in graph.vs["community"]
-        ]
-    return graph
-
-
-def write_gml(network: Network, path: Path) -> list[str]:
-    graph = _writable(network)
-    # networkx identifies nodes by `label`.
-    graph.vs["label"] = (
-        list(map(str, range(network.n))) if network.names is None else graph.vs["name"]
-    )
-    graph.write_gml(str(path), creator="plantednet")
-    path.write_bytes(path.read_text("utf-8").encode("ascii", "xmlcharrefreplace"))  # GML is ASCII.
-    return []
-
-
-def write_graphml(network: Network, path: Path) -> list[str]:
-    import igraph
-
-    try:
-        _writable(network).write_graphml(str(path))
-    except igraph.InternalError as error:
-        raise InputError(f"Cannot write GraphML: {_without_source(str(error))}") from None
-    return []
+    return _network(parsed, options, ["name", "id"] if options.attribute != "label" else ["id"])

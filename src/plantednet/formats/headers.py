@@ -13,7 +13,7 @@ _TARGET = re.compile(
     rf"(?:target|dst|dest|destination|tgt|to|end|receiver|alter|head){_ID}|(?:node|vertex|id)[2b]|v2"
 )
 _WEIGHT = re.compile(r"(?:edge)?weights?|w|value|strength|count")
-_TITLE_LINES = 20
+TITLE_LINES = 20
 
 
 def named_columns(titles: list[str]) -> tuple[int, int, int | None] | None:
@@ -37,7 +37,7 @@ def comment_titles(line: str) -> list[str]:
 
 def commented_header(rows: Rows) -> list[str]:
     """The titles in the last comment above the data, as in SNAP's files."""
-    for line in rows.comments["text"].head(_TITLE_LINES).reverse():
+    for line in rows.comments["text"].head(TITLE_LINES).reverse():
         titles = comment_titles(line)
         if named_columns(titles) and [len(fields) for fields in rows.head(1)] == [len(titles)]:
             return titles
@@ -48,8 +48,8 @@ def take_header(rows: Rows, header: bool | None) -> list[str]:
     """Remove the title and the header from the rows, and return the columns' titles."""
     if header is False or rows.frame.is_empty():
         return []
-    head = rows.head(3 * _TITLE_LINES)
-    top = head[:_TITLE_LINES]
+    head = rows.head(3 * TITLE_LINES)
+    top = head[:TITLE_LINES]
     position = next((i for i, fields in enumerate(top) if named_columns(fields)), None)
     if position is not None and any(_is_numeric_edge(fields) for fields in top[:position]):
         position = None

@@ -11,7 +11,7 @@ import polars as pl
 from plantednet.convert import noted
 from plantednet.errors import InputError
 from plantednet.formats import text
-from plantednet.formats.edge_list import series
+from plantednet.formats.tables import series
 from plantednet.formats.text import Rows, is_number, plain_word
 from plantednet.labelling import from_memberships
 from plantednet.network import Network

@@ -8,6 +8,7 @@ import polars as pl
 from plantednet.errors import InputError
 from plantednet.formats import edge_list, label_files
 from plantednet.formats.options import ReadOptions
+from plantednet.formats.tables import edge_table
 from plantednet.labelling import group_codes
 from plantednet.network import Network
 from plantednet.support.arrays import edge_keys, key_pairs
@@ -36,7 +37,7 @@ def write(network: Network, path: Path) -> list[str]:
     weights = None if weights is None else weights[np.argsort(keys)]
     keys.sort()
     listed = Network(network.n + 1, key_pairs(keys, network.n) + 1, weights=weights)
-    edge_list.edge_table(listed).write_csv(path, separator="\t", include_header=False)
+    edge_table(listed).write_csv(path, separator="\t", include_header=False)
     rows = network.membership_rows()
     if rows is not None:
         table = pl.DataFrame({"node": rows[:, 0] + 1, "label": group_codes(rows[:, 1]) + 1})

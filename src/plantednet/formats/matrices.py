@@ -1,67 +1,107 @@
 """Adjacency matrices: Matrix Market and MATLAB. Both count from 1, and so do the nodes' names."""
 
 import io
+import re
 import zlib
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from plantednet.convert import from_edges, from_matrix, node_attributes, noted, with_attributes
+from plantednet.convert import (
+    from_edges,
+    from_matrix,
+    node_attributes,
+    noted,
+    require_rows,
+    with_attributes,
+)
 from plantednet.errors import InputError
 from plantednet.formats import text
+from plantednet.formats.number_lines import read_lines
 from plantednet.formats.options import ReadOptions
+from plantednet.formats.tables import edge_table
 from plantednet.network import Network
+from plantednet.support.arrays import Array, lower_first
 from plantednet.support.machine import require_memory
 
+_PLAIN_TOP = re.compile(
+    r"%%MatrixMarket matrix coordinate (?P<field>pattern|real) (?P<symmetry>general|symmetric)\n"
+    r"(?:%.*\n)*(?P<n>[0-9]{1,10}) (?P=n) (?P<entries>[0-9]{1,18})\n"
+)
 _ADJACENCY_NAMES = ("x", "A", "adj", "adjacency", "network")
 
 
-def read_mtx(path: Path, options: ReadOptions) -> Network:
+class _Entries(NamedTuple):
+    n: int
+    pairs: Array
+    values: Array | None
+    general: bool
+
+
+def _plain_entries(content: str, directed: bool) -> _Entries | None:
+    top = _PLAIN_TOP.match(content)
+    if top is None or (directed and top["symmetry"] != "general"):
+        return None
+    n, lines = int(top["n"]), read_lines(content, top.end(), " ", top["field"] != "pattern")
+    if lines is None or len(lines[0]) != int(top["entries"]):
+        return None
+    pairs, values = lines
+    if not 1 <= pairs.min() <= pairs.max() <= n:
+        return None
+    pairs -= 1
+    return _Entries(n, pairs, values, top["symmetry"] == "general")
+
+
+def _entries(content: bytes, directed: bool) -> _Entries:
     from scipy import io as matrix_io
     from scipy import sparse
 
-    options.refuse_attribute()
-    content = text.read_text(path).strip().encode() + b"\n"
     try:
         n, columns, entries, _, _, symmetry = matrix_io.mminfo(io.BytesIO(content))
         if n != columns:
             raise InputError(f"an adjacency matrix must be square, not {n} by {columns}.")
         if entries > 2 * len(content):
             raise InputError(f"it announces {entries} entries, and is too short to hold them.")
-        require_memory(
-            40.0 * n, f"A matrix of {n:,} rows", "Use an edge list, where ids are names."
-        )
+        require_rows(n)
         matrix = sparse.coo_array(matrix_io.mmread(io.BytesIO(content)))
     except (ValueError, OverflowError) as error:
         raise InputError(str(error)) from None
     if matrix.dtype.kind == "c":
         raise InputError("an adjacency matrix must hold real numbers.")
-    mirrored = symmetry != "general" and not options.directed
-    listed = (matrix.row >= matrix.col) | (not mirrored)
-    kept = listed & (matrix.data != 0)
-    weights = None if (matrix.data[kept] == 1).all() else matrix.data[kept]
-    edges = np.column_stack([matrix.row[kept], matrix.col[kept]])
-    notes = options.direction_notes(symmetry == "general")
-    if zeros := int(listed.sum() - kept.sum()):
+    listed = (matrix.row >= matrix.col) | (symmetry == "general" or directed)
+    pairs = np.column_stack([matrix.row[listed], matrix.col[listed]])
+    return _Entries(n, pairs, matrix.data[listed], symmetry == "general")
+
+
+def read_mtx(path: Path, options: ReadOptions) -> Network:
+    options.refuse_attribute()
+    content = text.read_text(path)
+    n, pairs, values, general = _plain_entries(content, options.directed) or _entries(
+        content.strip().encode() + b"\n", options.directed
+    )
+    del content
+    require_rows(n)
+    notes = options.direction_notes(general)
+    if values is not None and (zeros := len(values) - np.count_nonzero(values)):
         notes.append(f"Dropped {zeros} entries of 0.")
-    network = from_edges(edges, n, None, weights, options.directed)
+        pairs, values = pairs[values != 0], values[values != 0]
+    weights = None if values is None or (values == 1).all() else values
+    network = from_edges(pairs, n, None, weights, options.directed)
     return noted(replace(network, names=np.arange(1, n + 1)), *notes)
 
 
 def write_mtx(network: Network, path: Path) -> list[str]:
-    from scipy import io as matrix_io
-    from scipy import sparse
-
-    edges = network.edges if network.directed else np.sort(network.edges, axis=1)[:, ::-1]
-    values = np.ones(len(edges)) if network.weights is None else network.weights
-    matrix = sparse.coo_array((values, tuple(edges.T)), shape=(network.n, network.n))
+    n, edges = network.n, network.edges
+    listed = edges if network.directed else lower_first(edges)[:, ::-1]
+    field = "pattern" if network.weights is None else "real"
+    symmetry = "general" if network.directed else "symmetric"
     with path.open("wb") as file:
-        field = "pattern" if network.weights is None else "real"
-        matrix_io.mmwrite(
-            file, matrix, field=field, symmetry="general" if network.directed else "symmetric"
-        )
+        file.write(f"%%MatrixMarket matrix coordinate {field} {symmetry}\n".encode())
+        file.write(f"{n} {n} {len(edges)}\n".encode())
+        table = edge_table(Network(n + 1, listed + 1, weights=network.weights))
+        table.write_csv(file, separator=" ", include_header=False)
     return ["A matrix file holds no names, labels or coordinates. A folder does."] * bool(
         node_attributes(network)
     )
@@ -85,7 +125,11 @@ def read_mat(path: Path, options: ReadOptions) -> Network:
         raise InputError(f"it cannot be read as a MATLAB file: {error}") from None
     variables = _with_fields(variables)
     name = _adjacency_name(variables)
-    matrix = sparse.coo_array(variables.pop(name))
+    matrix = sparse.csc_array(variables.pop(name))
+    try:
+        matrix.check_format()
+    except ValueError as error:
+        raise InputError(f"its matrix {name} is damaged: {error}") from None
     network = from_matrix(matrix, options.directed)
     columns: dict[str, Any] = {"name": np.arange(1, network.n + 1)}
     for key, value in variables.items():
@@ -99,7 +143,8 @@ def read_mat(path: Path, options: ReadOptions) -> Network:
     if "comm" in columns:  # The name that the nPSO authors' programs use.
         columns.setdefault("community", columns["comm"])
     notes = options.direction_notes(
-        int(np.count_nonzero(matrix.data[matrix.row != matrix.col])) < 2 * len(network.edges)
+        int(np.count_nonzero(matrix.data) - np.count_nonzero(matrix.diagonal()))
+        < 2 * len(network.edges)
     )
     return noted(with_attributes(network, columns, options.attribute), *notes)
 
@@ -132,7 +177,8 @@ def _adjacency_name(variables: dict[str, Any]) -> str:
 def write_mat(network: Network, path: Path) -> list[str]:
     from scipy import io as matrix_io
 
-    variables = {"x": network.to_scipy().tocsc()}
+    matrix = network.to_scipy()
+    variables = {"x": matrix.tocsc() if network.directed else matrix.T}
     for name, values in node_attributes(network).items():
         if values.dtype.kind in "OU":
             variables[name] = np.array(

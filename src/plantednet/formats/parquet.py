@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from plantednet.convert import noted
 from plantednet.errors import InputError
 from plantednet.formats import edge_list, headers, text
+from plantednet.formats.named_nodes import from_named_ends, from_number_pairs
 from plantednet.formats.options import ReadOptions
+from plantednet.formats.tables import edge_table
 from plantednet.network import Network
 from plantednet.support.machine import require_memory
 
@@ -41,18 +44,18 @@ def read(path: Path, options: ReadOptions) -> Network:
         if absent.any():
             raise InputError(f"row {absent.arg_true()[0] + 1} has no value for {column.name}.")
     ends = [table[:, source], table[:, target]]
-    if all(end.dtype.is_integer() and end.dtype != pl.UInt64 for end in ends):
-        ids = pl.concat([end.cast(pl.Int64) for end in ends])
-    else:
-        ids = text.as_ids(pl.concat([end.cast(pl.String) for end in ends]))
     weights = None if weight is None else table[:, weight].to_numpy()
     ignored = skipped + [
         name for i, name in enumerate(table.columns) if i not in (source, target, weight)
     ]
     notes = [f"Ignored the columns {', '.join(ignored)}."] if ignored else []
-    return noted(edge_list.from_named_ends(ids, weights, options.directed), *notes)
+    if all(end.dtype.is_integer() and end.dtype != pl.UInt64 for end in ends):
+        pairs = np.column_stack([end.to_numpy() for end in ends])
+        return noted(from_number_pairs(pairs, weights, options.directed), *notes)
+    ids = text.as_ids(pl.concat([end.cast(pl.String) for end in ends]))
+    return noted(from_named_ends(ids, weights, options.directed), *notes)
 
 
 def write(network: Network, path: Path) -> list[str]:
-    edge_list.edge_table(network).write_parquet(path)
+    edge_table(network).write_parquet(path)
     return edge_list.edges_only_notes(network)

@@ -16,6 +16,7 @@ from plantednet.support.machine import memory_bytes
 
 ROW_NUMBER_TITLES = ("", "index", "Unnamed: 0")
 MISSING = ["", "NA", "NaN", "nan", "N/A", "#N/A", "null", "NULL"]
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _QUOTED = r'"(?:[^"]|"")*"'
 _COMMENT = r"^(?:#|%|//)"
 _ERROR_CELL = r"^#(?:N/A|(?:DIV/0|REF|VALUE|NUM|NULL)!|NAME\?)"
@@ -36,7 +37,7 @@ def read_text(path: Path) -> str:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
-            text = str(file.read(limit + 1))
+            text = str(file.read(-1 if opener is open and path.is_file() else limit + 1))
     except UnicodeDecodeError as error:
         raise InputError(f"it is not UTF-8 text ({error.reason}). Save it as UTF-8.") from None
     except zlib.error as error:
@@ -157,7 +158,7 @@ def read_rows(text: str) -> Rows:
 
 def _separator(sample: list[str]) -> str:
     """The first of tab, semicolon and comma that most lines have; else white space."""
-    bare = [re.sub(_QUOTED, "x", line).strip() for line in sample]
+    bare = [(re.sub(_QUOTED, "x", line) if '"' in line else line).strip() for line in sample]
     telling = [line for line in bare if re.search(r"[\s,;]", line)]
     # Numbers hold no spaces, so between them tabs and spaces are the same.
     if 2 * sum(bool(re.fullmatch(r"[-+\d.eE\s]+", line)) for line in telling) > len(telling):
@@ -186,7 +187,10 @@ def _split(lines: pl.Series, separator: str, quoted: bool) -> pl.Series:
         is_quoted = item.str.contains(f"^{_QUOTED}$")
         return fields.list.eval(from_text(pl.when(is_quoted).then(inner).otherwise(item)))
     if separator != " ":
-        return lines.str.split(separator).list.eval(item.str.strip_chars())
+        fields, spaced = lines.str.split(separator), rf"[^\S{separator}]"
+        return (
+            fields.list.eval(item.str.strip_chars()) if lines.str.contains(spaced).any() else fields
+        )
     if lines.str.contains(r"^\s|\s\s|[^\S \t]").any():
         return lines.str.extract_all(r"\S+")
     return lines.str.replace_all("\t", " ", literal=True).str.split(" ")
@@ -210,6 +214,9 @@ def plain_word(text: str) -> str:
 
 def as_ids(texts: pl.Series) -> pl.Series:
     """Integers if that loses nothing (7, 7.0 and 7e0 are 7; 007 is a name), else the texts."""
+    sample = texts.head(100).drop_nulls()
+    if sample.cast(pl.Float64, strict=False).has_nulls():
+        return texts
     padded = texts.str.starts_with("+") | (texts.str.starts_with("0") & (texts != "0"))
     if padded.any() and texts.filter(padded).str.contains(r"^(?:\+|0\d)").any():
         return texts
@@ -226,5 +233,5 @@ def as_ids(texts: pl.Series) -> pl.Series:
 def plain_name(name: Any) -> Any:
     """A whole number as an integer, whether a format stores it as a float or as text."""
     if isinstance(name, str):
-        return int(name) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) else name
+        return int(name) if _WHOLE.fullmatch(name) else name
     return int(name) if isinstance(name, float) and name.is_integer() else name

@@ -37,6 +37,11 @@ def key_pairs(keys: Array, n: int, out: Array | None = None) -> Array:
     return pairs
 
 
+def lower_first(pairs: Array) -> Array:
+    """Many times as fast as sorting each row."""
+    return np.column_stack([np.minimum(*pairs.T), np.maximum(*pairs.T)])
+
+
 def run_starts(ordered: Array) -> Array:
     """A mask of the first of each run of equal values."""
     mask = np.ones(len(ordered), bool)

@@ -14,7 +14,7 @@ import polars as pl
 
 from plantednet.errors import InputError, log
 from plantednet.formats import FORMATS, folder
-from plantednet.formats.edge_list import edge_table
+from plantednet.formats.tables import edge_table, node_table
 from plantednet.models import get_model
 from plantednet.models.definition import Recipe
 from plantednet.models.hyperbolic.growing import Grower
@@ -142,7 +142,7 @@ def _write_shard(job: _Job, part: str, index: int) -> None:
         labels = None if chunks.labels is None else chunks.labels[start:stop]
         radii = growth.radii(growth.n, start, stop)
         nodes = Network(stop - start, np.empty((0, 2)), labels, chunks.angles[start:stop], radii)
-        table = folder.node_table(nodes).with_columns(pl.col("node") + start)
+        table = node_table(nodes).with_columns(pl.col("node") + start)
         about = {} if index else chunks.provenance
     with staged(_shard_path(job.out, part, index)) as scratch:
         table.write_parquet(
