@@ -91,14 +91,18 @@ def generator(model, options, n, folder):
         },
         "girvan_newman": {"igraph": lambda: igraph.Graph.SBM(chances, [size] * 4)},
     }
-    flags = [
-        text for key, value in options.items() for text in ("--" + key.replace("_", "-"), value)
-    ]
     return Calls(
         lambda: getattr(pn, model)(n, **options, seed=1, threads=1),
         peers.get(model, {}),
-        ["generate", model, "--n", n, *flags, "--threads", 1, "--out", folder / "net", "--force"],
+        generate_command(model, options, n, folder),
     )
+
+
+def generate_command(model, options, n, folder):
+    line = ["generate", model, "--n", n, "--threads", 1, "--out", folder / "net", "--force"]
+    for key, value in options.items():
+        line += ["--" + key.replace("_", "-"), *[value] * (value is not True)]
+    return line
 
 
 LARGE, MEDIUM, SMALL = (1000, 10**5, 10**6), (1000, 10**4, 10**5), (1000, 3000, 30_000)
@@ -278,7 +282,9 @@ def file(suffix, kind, reading, n, folder):
 def whole_folder(format, reading, n, folder):
     write = functools.partial(network(n).write, folder / "net", format=format, force=True)
     write()
-    return Calls(lambda: pn.read(folder / "net")) if reading else Calls(write)
+    if reading:
+        return Calls(lambda: pn.read(folder / "net"), command=["measure", folder / "net", "mixing"])
+    return Calls(write, command=generate_command("npso", {"m": 10, "format": format}, n, folder))
 
 
 for _reading, _verb in (True, "read"), (False, "write"):
@@ -372,11 +378,30 @@ for _name in "structural_perturbation", "hyperbolic_distance":
 def cover_score(name, n, folder):
     net = pn.lfr(n, mean_degree=10, overlapping_nodes=n // 5, memberships=3, seed=1)
     found = pn.detect(net, "leiden", seed=1)
-    return Calls(lambda: pn.score(net, found, name))
+    peers = {}
+    if name == "onmi":
+        import networkit as nk
+
+        def cover(rows):
+            result = nk.Cover(n)
+            result.setUpperBound(int(rows[:, 1].max()) + 1)
+            for node, community in rows.tolist():
+                result.addToSubset(community, node)
+            return result
+
+        sides = net.membership_rows(), np.column_stack([np.arange(n), found])
+        distance = nk.community.OverlappingNMIDistance().getDissimilarity
+        peers["NetworKit"] = lambda: distance(nk.Graph(n), *map(cover, sides))
+    np.savetxt(folder / "found.tsv", np.column_stack([np.arange(n), found]), "%d")
+    command = ["score", stored(net, folder), folder / "found.tsv", "--scores", name]
+    return Calls(lambda: pn.score(net, found, name), peers, command)
 
 
 def extended(model, options, n, folder):
-    return Calls(lambda: model(n, **options(n), seed=1, threads=1))
+    return Calls(
+        lambda: model(n, **options(n), seed=1, threads=1),
+        command=generate_command(model.__name__, options(n), n, folder),
+    )
 
 
 for _name in "onmi", "omega_index":

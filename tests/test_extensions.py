@@ -11,6 +11,9 @@ from scipy.special import entr
 
 import plantednet as pn
 from plantednet.labelling import leaves_community, outside_shares
+from plantednet.models.lfr import planting, wiring
+from plantednet.models.lfr.repeats import swap_away
+from plantednet.support.arrays import all_pairs, edge_keys, offsets
 
 
 @pytest.mark.parametrize("mixing", [0.1, 0.3, 0.5, 0.8])
@@ -105,6 +108,32 @@ def test_lfr_in_every_combination(mixing, overlapping, memberships, weights, dir
                 weights[0], abs=0.01
             )
             assert np.mean(abs(both.sum(0) / net.degrees ** weights[1] - 1)) < 0.02
+
+
+def test_a_link_that_two_communities_made_is_swapped_away():
+    rng = np.random.default_rng(1)
+    for _ in range(100):
+        groups = [[0, 1, 2, 3], [0, 1, *range(4, 14)], [1, 0, *range(14, 24)]]
+        rings = [np.column_stack([group, np.roll(group, 1)]) for group in groups[1:]]
+        parts = [all_pairs(4), *map(rng.permutation, rings)]
+        edges, starts = np.concatenate(parts), offsets([len(part) for part in parts])
+        assert swap_away(edges, starts, np.sort(edge_keys(edges, 24)), 24, rng)
+        assert_simple(pn.Network(24, edges.astype(np.int32)))
+        for before, after in zip(parts, np.split(edges, starts[1:-1]), strict=True):
+            assert sorted(before.ravel()) == sorted(after.ravel())
+
+
+def test_repeated_links_do_not_cost_an_attempt(monkeypatch):
+    wired, mended, wire, swap = [], [], planting.wire, wiring.swap_away
+    monkeypatch.setattr(planting, "wire", lambda *given: wired.append(wire(*given)) or wired[-1])
+    monkeypatch.setattr(wiring, "swap_away", lambda *given: mended.append(1) or swap(*given))
+    for seed in range(20):
+        net = pn.lfr(3000, overlapping_nodes=2400, memberships=3, seed=seed)
+        assert_simple(net)
+        assert pn.measure(net, "mixing")["mixing"] == pytest.approx(
+            net.provenance["achieved"]["mixing"]
+        )
+    assert mended and len(wired) == 20
 
 
 def test_overlap_on_a_base_keeps_degrees():

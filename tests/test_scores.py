@@ -125,3 +125,14 @@ def test_graphs_whose_nodes_are_out_of_order_are_joined_by_node():
     expected = pn.score(net.labels, dict(zip(graph, found, strict=True)))
     assert pn.score(dict(enumerate(net.labels)), found) == pytest.approx(expected)
     assert pn.score(net, found) == pytest.approx(expected)
+
+
+def test_bare_arrays_score_as_lists_do():
+    rng = np.random.default_rng(1)
+    for _ in range(100):
+        n = rng.integers(1, 300)
+        truth, found = (
+            (rng.integers(rng.integers(1, 40), size=n) * rng.choice([1, 3, -2])).astype(kind)
+            for kind in rng.choice(["i1", "i4", "i8"], 2)
+        )
+        assert pn.score(truth, found) == pn.score(truth.tolist(), found.tolist())

@@ -58,7 +58,8 @@ def group_codes(labels: Array) -> Array:
         return codes
     values = np.asarray(labels)
     if len(values) and values.min() >= 0 and values.max() < 4 * len(values):
-        return (np.cumsum(np.bincount(values) > 0) - 1)[values]  # type: ignore[no-any-return]
+        used = np.bincount(values) > 0
+        return values.astype(np.int64, copy=False) if used.all() else (used.cumsum() - 1)[values]
     return np.unique(values, return_inverse=True)[1]
 
 
@@ -98,7 +99,7 @@ def outside_shares(ends: Array, outside: Array, weights: Array | None = None) ->
     totals = np.bincount(ends.ravel(), each)
     if weights is not None:
         each = np.repeat(weights[outside], ends.shape[1])
-    leaving = np.bincount(ends[outside].ravel(), each, len(totals))
+    leaving = np.bincount(ends.compress(outside, axis=0).ravel(), each, len(totals))
     return np.asarray(leaving[totals > 0] / totals[totals > 0])
 
 

@@ -1,5 +1,7 @@
 """The command line: parse, call, print. Commands import the library only when they run."""
 
+import atexit
+import gc
 import logging
 import signal
 import sys
@@ -50,6 +52,10 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    # The libraries make many objects that last. Searching them for cycles, on loading and at exit,
+    # would take a third of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     log.addHandler(logging.StreamHandler())
     # A scheduler's polite kill cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -29,6 +29,16 @@ class Grouping:
     """Then, without names, its positions are its nodes' ids."""
 
 
+def in_step(truth: Any, found: Any) -> bool:
+    """Whether the sides are two bare arrays with a number for each node, and so need no join."""
+    return all(
+        type(side) in (np.ndarray, NamedLabels)
+        and getattr(side, "names", None) is None
+        and side.dtype.kind == "i"
+        for side in (truth, found)
+    ) and truth.shape == found.shape == (max(1, truth.size),)
+
+
 def as_grouping(side: Any) -> Grouping:
     if side is None:
         raise InputError(
@@ -52,10 +62,11 @@ def as_grouping(side: Any) -> Grouping:
         raise InputError(f"Expected labels, a mapping or a list of node sets, not {side!r:.60}.")
     if not hasattr(side, "__array__"):
         side = list(side)
-        if side and all(isinstance(item, _COLLECTIONS) for item in side):
+        collections = {issubclass(kind, _COLLECTIONS) for kind in set(map(type, side))}
+        if collections == {True}:
             groups = np.repeat(np.arange(len(side)), [len(item) for item in side])
             return Grouping(list(itertools.chain.from_iterable(side)), group_codes(groups))
-        if any(isinstance(item, _COLLECTIONS) for item in side if not isinstance(item, int)):
+        if True in collections:
             raise InputError("Expected either labels or node sets, not a mixture of both.")
     codes = group_codes(encode(side)[0])
     nodes = np.flatnonzero(codes >= 0)

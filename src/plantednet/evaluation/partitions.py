@@ -6,7 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from plantednet.support.arrays import Array, pair_keys, run_starts
+from plantednet.support.arrays import Array
+
+_THIRDS = np.arange(-3, 4) / 3
 
 
 @dataclass
@@ -22,12 +24,15 @@ class Table:
     @classmethod
     def of(cls, truth: Array, found: Array) -> "Table":
         """Both sides number their groups from 0 without gaps."""
-        found_sizes = np.bincount(found)
-        keys = np.sort(pair_keys(truth, found, len(found_sizes), ordered=True))
-        starts = np.flatnonzero(run_starts(keys))
-        rows, columns = np.divmod(keys[starts], len(found_sizes))
-        counts = np.diff(starts, append=len(keys))
-        return cls(len(keys), rows, columns, counts, np.bincount(truth), found_sizes)
+        truth_sizes, found_sizes = np.bincount(truth), np.bincount(found)
+        keys = truth * np.int64(len(found_sizes)) + found
+        if len(truth_sizes) * len(found_sizes) <= 2 * len(keys):
+            counts = np.bincount(keys)
+            cells = counts.nonzero()[0]
+            counts = counts[cells]
+        else:
+            cells, counts = np.unique(keys, return_counts=True)
+        return cls(len(keys), *np.divmod(cells, len(found_sizes)), counts, truth_sizes, found_sizes)
 
     @property
     def identical(self) -> bool:
@@ -39,7 +44,7 @@ class Table:
         return not {len(self.truth_sizes), len(self.found_sizes)}.isdisjoint({1, self.n})
 
     def _entropy(self, sizes: Array) -> float:
-        return float(-np.sum(sizes * np.log(sizes / self.n)) / self.n)
+        return -float((sizes * np.log(sizes / self.n)).sum()) / self.n
 
     @cached_property
     def mean_entropy(self) -> float:
@@ -68,7 +73,7 @@ def ami(table: Table) -> float:
 def ari(table: Table) -> float:
     """The adjusted Rand index (Hubert and Arabie, 1985)."""
     both, truth, found = (
-        int(np.sum(sizes * (sizes - 1) // 2))
+        (int(sizes @ sizes) - table.n) // 2
         for sizes in (table.counts, table.truth_sizes, table.found_sizes)
     )
     pairs = math.comb(table.n, 2)
@@ -102,12 +107,17 @@ def _code_length(cells: Array, totals: Array, kinds: int) -> float:
         )
 
     # Narrow a grid round the best concentration α. The limit α → ∞ is the uniform code.
-    grid = np.linspace(-30, 12, 22)
-    for _ in range(5):
-        lengths = length(grid)
-        best = int(lengths.argmin())
-        grid = np.linspace(grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)], 22)
-    return min(float(lengths[best]), int(totals.sum()) * math.log(kinds))
+    grid = np.arange(-30.0, 13, 2)
+    for _ in range(4):
+        best = min(max(int(length(grid).argmin()), 1), len(grid) - 2)
+        grid = grid[best] + (grid[1] - grid[0]) * _THIRDS
+    lengths = length(grid)
+    best = min(max(int(lengths.argmin()), 1), len(grid) - 2)
+    # The vertex of the parabola through the best three is better still.
+    left, middle, right = lengths[best - 1 : best + 2].tolist()
+    shift = (left - right) / (2 * (left + right - 2 * middle)) if middle < min(left, right) else 0
+    vertex = length(grid[best : best + 1] + shift * (grid[1] - grid[0]))[0]
+    return min(float(min(vertex, lengths.min())), int(totals.sum()) * math.log(kinds))
 
 
 def rmi(table: Table) -> float:

@@ -8,8 +8,9 @@ import numpy as np
 
 from plantednet.errors import InputError, unknown
 from plantednet.evaluation import partitions
-from plantednet.evaluation.grouping import Joined, as_grouping, join
+from plantednet.evaluation.grouping import Joined, as_grouping, in_step, join
 from plantednet.evaluation.partitions import Table
+from plantednet.labelling import group_codes
 from plantednet.support.arrays import Array, run_starts
 
 PARTITION_SCORES: dict[str, Callable[[Table], float]] = {
@@ -33,6 +34,10 @@ def score(truth: Any, found: Any, names: str | Iterable[str] | None = None) -> d
     >>> score([0, 0, 1, 1], [{2, 3}, {0, 1}], ["ami", "ari"])
     {'ami': 1.0, 'ari': 1.0}
     """
+    names = [names] if isinstance(names, str) else None if names is None else list(names)
+    wanted = list(PARTITION_SCORES) if names is None else names
+    if in_step(truth, found) and PARTITION_SCORES.keys() >= set(wanted):
+        return _partition_scores(group_codes(truth), group_codes(found), wanted)
     return score_joined(join(as_grouping(truth), as_grouping(found)), names)
 
 
@@ -65,13 +70,14 @@ def score_joined(sides: Joined, names: str | Iterable[str] | None) -> dict[str, 
     return result
 
 
+def _partition_scores(truth: Array, found: Array, names: Iterable[str]) -> dict[str, float]:
+    table = Table.of(truth, found)
+    return {name: 1.0 if table.identical else PARTITION_SCORES[name](table) for name in names}
+
+
 def _scores(sides: Joined, names: list[str]) -> list[float]:
-    values = {}
-    if wanted := PARTITION_SCORES.keys() & names:
-        table = Table.of(sides.truth[:, 1], sides.found[:, 1])
-        values = {
-            name: 1.0 if table.identical else PARTITION_SCORES[name](table) for name in wanted
-        }
+    wanted = PARTITION_SCORES.keys() & names
+    values = _partition_scores(sides.truth[:, 1], sides.found[:, 1], wanted) if wanted else {}
     for name in set(COVER_SCORES) & set(names):
         from plantednet.evaluation import covers
 

@@ -93,7 +93,7 @@ def _network(parsed: _Parsed, options: ReadOptions, name_attributes: list[str]) 
     for attribute in name_attributes:
         if attribute in graph.vs.attributes() and attribute != options.attribute:
             names = list(map(text.plain_name, graph.vs[attribute]))
-            if len(set(names) - {""}) == len(names):
+            if len(set(names) - {""}) == len(names) and all(name == name for name in names):
                 return noted(with_attributes(network, {"name": names}, None), *notes)
     return noted(network, *notes)
 

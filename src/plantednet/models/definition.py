@@ -102,6 +102,7 @@ class Model(Generic[P]):
         self.name = declare.__name__
         self.version = version
         self.signature = inspect.signature(declare)
+        self.defaults = {name: entry.default for name, entry in self.signature.parameters.items()}
 
     @functools.cached_property
     def _validate(self) -> Callable[..., dict[str, Any]]:
@@ -112,7 +113,7 @@ class Model(Generic[P]):
         return validate_call(config=ConfigDict(allow_inf_nan=False))(collect)
 
     def plan(self, options: dict[str, Any]) -> Recipe:
-        for name in options.keys() - self.signature.parameters.keys():
+        for name in options.keys() - self.defaults.keys():
             raise unknown(f"{self.name} option", name, self.signature.parameters)
         try:
             checked = self._validate(**options)
@@ -120,10 +121,9 @@ class Model(Generic[P]):
             raise invalid(error) from None
         declare: Callable[..., Recipe] = self.declare
         recipe = declare(**checked)
-        defaults = {name: entry.default for name, entry in self.signature.parameters.items()}
         parameters = {
             name: value.tolist() if isinstance(value, np.ndarray) else value
-            for name, value in (defaults | checked | recipe.resolved).items()
+            for name, value in (self.defaults | checked | recipe.resolved).items()
             if value is not None and name not in ("seed", "threads")
         }
         return replace(recipe, parameters=parameters)

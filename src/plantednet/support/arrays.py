@@ -37,6 +37,12 @@ def key_pairs(keys: Array, n: int, out: Array | None = None) -> Array:
     return pairs
 
 
+def all_pairs(n: int) -> Array:
+    """In the order (0, 1), (0, 2), (1, 2), (0, 3), ..."""
+    numbers = np.arange(n)
+    return np.array((numbers[:, None] > numbers).nonzero()[::-1], np.int32).T.copy()
+
+
 def lower_first(pairs: Array) -> Array:
     """Many times as fast as sorting each row."""
     return np.column_stack([np.minimum(*pairs.T), np.maximum(*pairs.T)])

@@ -5,8 +5,19 @@ import numpy as np
 from plantednet.support.arrays import Array
 from plantednet.support.jit import step
 from plantednet.support.lane_math import log
-from plantednet.support.lanes import WIDTH, Lanes, convert, greater, lane_numbers, load, store
+from plantednet.support.lanes import (
+    WIDTH,
+    Lanes,
+    convert,
+    greater,
+    lane_numbers,
+    load,
+    prefetch,
+    store,
+)
 
+IN_CACHE = 2**17  # Fewer values than this need no fetching ahead.
+_AHEAD = 64
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -23,10 +34,15 @@ def _scramble(counter: Lanes) -> Lanes:
 
 
 @step
+def _fraction(counter: np.uint64) -> float:
+    return float(np.int64(_scramble(counter) >> np.uint64(11))) * 2.0**-53
+
+
+@step
 def uniform(state: Array) -> float:
     """A draw from [0, 1)."""
     state[0] += np.uint64(1)
-    return float(np.int64(_scramble(state[0]) >> np.uint64(11))) * 2.0**-53
+    return _fraction(state[0])
 
 
 @step
@@ -36,8 +52,17 @@ def below(state: Array, limit: int) -> int:
 
 
 @step
+def foresee(state: Array, ahead: int, limit: int) -> int:
+    """What `below` will give after so many other draws, to fetch memory before it is needed."""
+    return int(_fraction(state[0] + np.uint64(ahead + 1)) * limit)
+
+
+@step
 def shuffle(state: Array, values: Array) -> None:
+    spacing = values.strides[0] // values.itemsize
     for i in range(len(values) - 1, 0, -1):
+        if i > IN_CACHE:
+            prefetch(values, spacing * foresee(state, _AHEAD, i + 1 - _AHEAD))
         j = np.uint64(below(state, i + 1))
         values[i], values[j] = values[j], values[i]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plantednet.support.arrays import Array
+from plantednet.support.arrays import Array, all_pairs
 from plantednet.support.hyperbolic import distance
 
 HOTTEST = 100.0
@@ -46,9 +46,7 @@ class Growth:
         return math.log(2 / (math.pi * self.m) * (angle / math.sin(angle) if angle else 1.0))
 
     def clique_edges(self) -> Array:
-        return np.argwhere(np.tri(self.clique, k=-1, dtype=bool))[:, ::-1].astype(
-            np.int32, order="C"
-        )
+        return all_pairs(self.clique)
 
     def quota(self, node: int) -> int:
         return int((node + 1) * self.m) - int(node * self.m)

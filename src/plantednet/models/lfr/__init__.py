@@ -22,7 +22,7 @@ from plantednet.network import Network
 from plantednet.support.machine import MAX_NODES, require_memory
 from plantednet.support.seeds import stream
 
-VERSION = 1
+VERSION = 2
 
 OptionalSize = Annotated[
     Whole | None, option("Number of nodes, unless other options fix it.", ge=2, le=MAX_NODES)

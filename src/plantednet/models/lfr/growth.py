@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from plantednet.models.lfr.bases import Game
-from plantednet.support.arrays import Array, offsets
-from plantednet.support.draws import below, new_state, uniform, weighted
+from plantednet.support.arrays import Array, all_pairs, offsets
+from plantednet.support.draws import IN_CACHE, below, foresee, new_state, uniform, weighted
 from plantednet.support.jit import kernel, stage, step
+from plantednet.support.lanes import prefetch
 from plantednet.support.machine import spans
 
 
@@ -15,13 +16,16 @@ def _clique_and_room(links: Array) -> tuple[Array, Array, int]:
     starts = offsets(links)
     clique = int(links.max()) + 1
     edges = np.empty((starts[-1], 2), np.int32)
-    edges[: starts[clique]] = np.column_stack(np.tril_indices(clique, -1)[::-1])
+    edges[: starts[clique]] = all_pairs(clique)
     return edges, starts, clique
 
 
 @kernel
 def _attach(ends: Array, starts: Array, first: int, stop: int, marks: Array, state: Array) -> None:
     for node in range(first, stop):
+        later = min(node + 8, stop - 1)
+        for edge in range(starts[later], starts[later + 1] if starts[node] > IN_CACHE else 0):
+            prefetch(ends, foresee(state, edge - starts[node], 2 * starts[later]))
         # A uniform draw among the edges' ends is a draw in proportion to degree.
         # All are drawn before any is checked, so that the memory reads overlap.
         for edge in range(starts[node], starts[node + 1]):

@@ -6,8 +6,9 @@
 import numpy as np
 
 from plantednet.support.arrays import Array
-from plantednet.support.draws import below, shuffle
+from plantednet.support.draws import IN_CACHE, below, shuffle
 from plantednet.support.jit import kernel, stage, step
+from plantednet.support.lanes import prefetch
 from plantednet.support.pair_set import (
     PairSet,
     Room,
@@ -57,8 +58,11 @@ def pair_stubs(
         _lay_stubs(stubs[side], ends[side :: len(stubs)], state)
     done = kept
     for i in range(kept, len(edges)):
-        ahead = min(i + 16, len(edges) - 1)
+        ahead = min(i + 32, len(edges) - 1)
         expect(pairs, edges[ahead, 0], edges[ahead, 1])
+        if apart.size > IN_CACHE:
+            prefetch(apart, edges[ahead, 0] * apart.shape[1])
+            prefetch(apart, edges[ahead, 1] * apart.shape[1])
         u, v = edges[i, 0], edges[i, 1]
         if _allowed(pairs, apart, u, v):
             add(pairs, u, v)

@@ -12,7 +12,7 @@ from plantednet.models.lfr.request import Request
 from plantednet.models.lfr.seating import Seating
 from plantednet.models.lfr.wiring import wire
 from plantednet.network import Network
-from plantednet.support.arrays import Array
+from plantednet.support.arrays import Array, key_pairs, pair_keys
 
 _ENLARGEMENTS = 12
 _NO_PARTNERS = "The nodes of high degree lack partners inside communities of these sizes."
@@ -108,8 +108,8 @@ def _network(
     labels = numbers[seating.community].astype(np.int32)
     fields: dict[str, Any] = {"labels": labels}
     if request.places > request.n:
-        rows = np.column_stack([seating.node, labels])
-        fields = {"memberships": rows[np.lexsort(rows.T[::-1])]}
+        keys = np.sort(pair_keys(seating.node, labels, len(sizes), ordered=True))
+        fields = {"memberships": key_pairs(keys, len(sizes)).astype(np.int64)}
     return Network(
         request.n, edges, directed=request.directed, provenance={"achieved": achieved}, **fields
     )

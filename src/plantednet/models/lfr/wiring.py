@@ -6,6 +6,7 @@ import numpy as np
 
 from plantednet.models.lfr.directions import out_stubs
 from plantednet.models.lfr.pairing import construct, pair_all, pair_stubs
+from plantednet.models.lfr.repeats import swap_away
 from plantednet.models.lfr.seating import Seating
 from plantednet.support.arrays import Array, edge_keys, key_pairs, offsets, run_starts
 from plantednet.support.draws import new_state
@@ -222,7 +223,12 @@ def _wire(
         return None
     if not _pair(groups, outer, outside, kept, state):
         return None
-    return _sorted(edges, n, seating.directed)
+    keys = _sorted_keys(edges, n, seating.directed)
+    if not run_starts(keys).all():  # `construct` does not know what other communities have linked.
+        if not swap_away(edges, edge_starts, keys, n, rng):
+            return None
+        keys = _sorted_keys(edges, n, seating.directed)
+    return key_pairs(keys, n, out=edges) if run_starts(keys).all() else None
 
 
 def _pair(apart: Array, stubs: Array, edges: Array, kept: int, state: Array) -> bool:
@@ -230,11 +236,10 @@ def _pair(apart: Array, stubs: Array, edges: Array, kept: int, state: Array) -> 
     return interruptible(pair_all, room, apart, stubs, edges, kept, state, size=len(edges))
 
 
-def _sorted(edges: Array, n: int, directed: bool = False) -> Array | None:
-    """None if an edge is there twice."""
+def _sorted_keys(edges: Array, n: int, directed: bool = False) -> Array:
     keys = edge_keys(edges, n, ordered=directed)
     interruptible(keys.sort, size=len(keys) / 10)
-    return key_pairs(keys, n, out=edges) if run_starts(keys).all() else None
+    return keys
 
 
 def configuration_edges(degrees: Array, rng: np.random.Generator) -> Array | None:
@@ -242,4 +247,4 @@ def configuration_edges(degrees: Array, rng: np.random.Generator) -> Array | Non
     n, edges, state = len(degrees), np.empty((degrees.sum() // 2, 2), np.int32), new_state(rng)
     wired = _pair(_NO_GROUPS, degrees[None].astype(np.int32), edges, 0, state)
     wired = wired or construct(pair_set_room(n, len(edges)), degrees, edges, state)
-    return _sorted(edges, n) if wired else None
+    return key_pairs(_sorted_keys(edges, n), n, out=edges) if wired else None
