@@ -310,3 +310,14 @@ def test_label_tables_with_more_columns(tmp_path):
     ]
     with pytest.raises(ValueError, match="community's number"):
         read(tmp_path, edges, labels="1 1 2\n2 3 4\n")
+
+
+def test_ids_in_the_notation_of_r_are_numbers(tmp_path):
+    (tmp_path / "g.txt").write_text("99999 1e+05\n100000 3\n")
+    assert pn.read(tmp_path / "g.txt").names.tolist() == [3, 99999, 100000]
+
+
+def test_a_spreadsheet_error_in_the_first_cell_is_not_a_comment(tmp_path):
+    (tmp_path / "g.tsv").write_text("#DIV/0!\t1\n" + "".join(f"{i}\t{i + 1}\n" for i in range(20)))
+    with pytest.raises(pn.InputError, match="line 1 "):
+        pn.read(tmp_path / "g.tsv")

@@ -157,3 +157,33 @@ def test_graph_files_keep_every_digit(suffix, tmp_path):
     assert np.array_equal(pn.read(path).angles, net.angles)
     other = getattr(nx, f"read_{suffix}")(path)
     assert sorted(weight for _, _, weight in other.edges(data="weight")) == sorted(weights)
+
+
+def test_a_node_attribute_called_id_does_not_move_the_edges(tmp_path):
+    graph = nx.path_graph(6)
+    nx.set_node_attributes(graph, dict(enumerate([0, 1, 4, 5, 2, 3])), "id")
+    nx.write_graphml(graph, tmp_path / "g.graphml")
+    assert pn.read(tmp_path / "g.graphml").edges.tolist() == list(map(list, graph.edges))
+
+
+def test_edges_in_an_xml_comment_are_not_edges(tmp_path):
+    nodes = "".join(f'<node id="{name}"/>' for name in "abc")
+    comment = '<!--<edge source="a" target="b"/> <edge source="b" target="c"/>-->'
+    graph = f'<graph edgedefault="undirected">{nodes}{comment}<edge target="b" source="a"/></graph>'
+    (tmp_path / "g.graphml").write_text(f"<graphml>{graph}</graphml>")
+    assert pn.read(tmp_path / "g.graphml").edges.tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize("kind", [pl.UInt8, pl.Int32, pl.UInt64, pl.Int128])
+def test_parquet_ids_of_any_width(kind, tmp_path):
+    table = pl.DataFrame({"source": [255, 1], "target": [1, 7]}).cast(kind)
+    table.write_parquet(tmp_path / "g.parquet")
+    net = pn.read(tmp_path / "g.parquet")
+    assert net.names[net.edges].tolist() == [[255, 1], [1, 7]]
+
+
+@pytest.mark.parametrize("suffix", ["gml", "graphml"])
+def test_dates_as_labels_are_written_as_text(suffix, tmp_path):
+    dates = ["2020-01-01", "2020-01-02"]
+    pn.Network.from_edges([(0, 1)], labels=np.array(dates, "M8[D]")).write(tmp_path / f"g.{suffix}")
+    assert pn.read(tmp_path / f"g.{suffix}").label_names.tolist() == dates

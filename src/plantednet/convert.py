@@ -174,8 +174,9 @@ def from_matrix(matrix: Any, directed: bool | None = None) -> Network:
             return from_edges(pairs, n, None, kept)
     if directed is None:
         directed = bool(above.any() and below.any())
-    pairs = np.column_stack([minors, majors] if by_columns else [majors, minors])
-    return from_edges(pairs, n, None, weights, directed)
+    if by_columns:  # So that the edges' order does not depend on how the matrix is stored.
+        return from_matrix(matrix.tocsr(), directed)
+    return from_edges(np.column_stack([majors, minors]), n, None, weights, directed)
 
 
 def with_attributes(network: Network, columns: dict[str, Any], labels: str | None) -> Network:
@@ -274,14 +275,14 @@ def to_networkx(network: Network) -> Any:
     import networkx
 
     columns = {name: column.tolist() for name, column in node_attributes(network).items()}
-    names = columns.pop("name", range(network.n))
+    names = columns.pop("name", None) or list(range(network.n))
     graph = networkx.DiGraph() if network.directed else networkx.Graph()
     graph.add_nodes_from(
         (name, dict(zip(columns, values, strict=True)))
         for name, *values in zip(names, *columns.values(), strict=True)
     )
     # With the very objects that are the graph's keys, its look-ups need compare nothing.
-    ends = np.fromiter(graph, object, network.n)[network.edges].T.tolist()
+    ends = np.fromiter(names, object, network.n)[network.edges].T.tolist()
     with _collector_paused():
         if network.weights is None:
             graph.add_edges_from(zip(*ends, strict=True))

@@ -13,6 +13,7 @@ from plantednet.convert import noted
 from plantednet.formats import headers
 from plantednet.formats.named_nodes import from_names, from_number_pairs, numbered_ends
 from plantednet.formats.number_lines import read_lines
+from plantednet.formats.text import ERROR_CELL
 from plantednet.network import Network
 
 THIRD_COLUMN = "Read the third column as weights."
@@ -43,6 +44,7 @@ def read_clean(content: str, directed: bool) -> Network | None:
         return None
     if any(
         headers.named_columns(headers.comment_titles(line)) not in (None, usual)
+        or re.match(ERROR_CELL, line)
         for line in comments
     ):
         return None

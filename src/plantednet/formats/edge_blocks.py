@@ -24,6 +24,8 @@ GRAPHML = re.compile(
     rf'(?:/>|>\s*(?:<data key="\w+">(?P<weight>{_NUMBER})</data>\s*)?</edge>)'
 )
 _LONGEST_STRING = 2**30 - 1  # that Polars is sure to hold
+# igraph gives an attribute of this name in place of the ids that the edges use.
+_OWN_IDS = re.compile(r"""attr\.name\s*=\s*["']id["']""")
 _CELL, _ROW = "\x1f", "\x1e"
 
 
@@ -42,6 +44,9 @@ def split_off(content: str, edge: re.Pattern[str]) -> Block | None:
     ):
         return None
     first, second = found
+    head = content[: first.start()]
+    if head.rfind("<!--") > head.rfind("-->") or _OWN_IDS.search(head):
+        return None
     fields = [name for name, value in first.groupdict().items() if value]
     if fields != [name for name, value in second.groupdict().items() if value]:
         return None

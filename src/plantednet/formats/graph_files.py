@@ -59,6 +59,8 @@ def _parse_block(content: str, reader: str, edge: re.Pattern[str]) -> _Parsed | 
     if (found := edge_blocks.read_block(block, graph.vs["id"])) is None:
         return None
     edges, weights = found
+    if sorted(first[0]) != sorted(edges[0]):
+        return None
     attributes.pop("id", None)
     if weights is not None:
         if list(attributes.values()) != [[weights[0]]] or not np.isfinite(weights).all():
@@ -80,10 +82,10 @@ def _network(parsed: _Parsed, options: ReadOptions, name_attributes: list[str]) 
         values = np.asarray(attributes["value"])
         if values.dtype.kind == "f" and not np.isnan(values).any():
             attributes["weight"] = attributes.pop("value")
-    weights = np.asarray(attributes["weight"]) if "weight" in attributes else None
-    if weights is not None and (absent := np.count_nonzero(weights != weights)):
-        notes.append(f"Gave weight 1 to {absent} edges that have none.")
-        weights = np.where(weights == weights, weights, 1)
+    weights = attributes.get("weight")
+    if weights is not None and (absent := (values := np.asarray(weights)) != values).any():
+        notes.append(f"Gave weight 1 to {absent.sum()} edges that have none.")
+        weights = np.where(absent, 1, values)
     if ignored := sorted(set(attributes) - {"weight", "id"}):
         notes.append(f"Ignored the edge attributes {', '.join(ignored)}.")
     notes += options.direction_notes(graph.is_directed())

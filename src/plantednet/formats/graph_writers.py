@@ -18,9 +18,9 @@ _NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 
 def _tables(network: Network) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Names go as text, because readers take numbers for floats."""
-    nodes = node_table(network).rename({"label": "community"}, strict=False).fill_nan(None)
-    if network.names is not None:
-        nodes = nodes.cast({"name": pl.String})
+    nodes = node_table(network).rename({"label": "community"}, strict=False)
+    texts = [c.name for c in nodes if c.name == "name" or not c.dtype.is_numeric()]
+    nodes = nodes.cast(dict.fromkeys(texts, pl.String)).fill_nan(None)
     return nodes, edge_table(replace(network, names=None))
 
 

@@ -14,6 +14,8 @@ from plantednet.formats.tables import edge_table
 from plantednet.network import Network
 from plantednet.support.machine import require_memory
 
+_FIT_INT64 = pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32
+
 
 def load(path: Path) -> pl.DataFrame:
     """One file, or a folder of parts."""
@@ -49,7 +51,7 @@ def read(path: Path, options: ReadOptions) -> Network:
         name for i, name in enumerate(table.columns) if i not in (source, target, weight)
     ]
     notes = [f"Ignored the columns {', '.join(ignored)}."] if ignored else []
-    if all(end.dtype.is_integer() and end.dtype != pl.UInt64 for end in ends):
+    if all(end.dtype in _FIT_INT64 for end in ends):
         pairs = np.column_stack([end.to_numpy() for end in ends])
         return noted(from_number_pairs(pairs, weights, options.directed), *notes)
     ids = text.as_ids(pl.concat([end.cast(pl.String) for end in ends]))

@@ -21,7 +21,9 @@ def edge_table(network: Network) -> pl.DataFrame:
         names = series(network.names)
         columns = {key: names.gather(nodes) for key, nodes in columns.items()}
     return pl.DataFrame(
-        columns if network.weights is None else {**columns, "weight": network.weights}
+        columns
+        if network.weights is None
+        else {**columns, "weight": np.asarray(network.weights, float)}
     )
 
 

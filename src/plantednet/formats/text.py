@@ -19,7 +19,7 @@ MISSING = ["", "NA", "NaN", "nan", "N/A", "#N/A", "null", "NULL"]
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _QUOTED = r'"(?:[^"]|"")*"'
 _COMMENT = r"^(?:#|%|//)"
-_ERROR_CELL = r"^#(?:N/A|(?:DIV/0|REF|VALUE|NUM|NULL)!|NAME\?)"
+ERROR_CELL = r"^#(?:N/A|(?:DIV/0|REF|VALUE|NUM|NULL)!|NAME\?)"
 # What a spreadsheet would compute. A sign or an @ before a plain word is harmless.
 _FORMULA = r"'*\s*(?:=|[-+@].*[^\w. ])"
 
@@ -142,7 +142,7 @@ def read_rows(text: str) -> Rows:
     comments = lines.clear()
     if any(sign in text for sign in "#%/"):
         starts = lines["text"].str.strip_chars_start()
-        is_comment = starts.str.contains(_COMMENT) & ~starts.str.contains(_ERROR_CELL)
+        is_comment = starts.str.contains(_COMMENT) & ~starts.str.contains(ERROR_CELL)
         comments = lines.filter(is_comment)
         trailing = rf'^((?:[^"]|{_QUOTED})*?)\s+#(?:\s.*)?$'
         lines = lines.filter(~is_comment).with_columns(content.str.replace(trailing, "$1"))
@@ -213,7 +213,7 @@ def plain_word(text: str) -> str:
 
 
 def as_ids(texts: pl.Series) -> pl.Series:
-    """Integers if that loses nothing (7, 7.0 and 7e0 are 7; 007 is a name), else the texts."""
+    """Integers if that loses nothing (7, 7.0 and 7e+00 are 7; 007 is a name), else the texts."""
     sample = texts.head(100).drop_nulls()
     if sample.cast(pl.Float64, strict=False).has_nulls():
         return texts
@@ -224,7 +224,8 @@ def as_ids(texts: pl.Series) -> pl.Series:
     if integers.null_count() == texts.null_count():
         return integers
     floats = texts.cast(pl.Float64, strict=False)
-    if floats.null_count() > texts.null_count() or not texts.str.contains(".", literal=True).any():
+    # 2e4 may be a name, but R's 1e+05 is a number.
+    if floats.null_count() > texts.null_count() or not texts.str.contains(r"\.|[eE]\+").any():
         return texts
     whole = ((floats == floats.floor()) & (floats.abs() < 2**53)).all()
     return floats.cast(pl.Int64) if whole else texts
