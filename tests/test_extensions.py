@@ -116,7 +116,7 @@ def test_a_link_that_two_communities_made_is_swapped_away():
         groups = [[0, 1, 2, 3], [0, 1, *range(4, 14)], [1, 0, *range(14, 24)]]
         rings = [np.column_stack([group, np.roll(group, 1)]) for group in groups[1:]]
         parts = [all_pairs(4), *map(rng.permutation, rings)]
-        edges, starts = np.concatenate(parts), offsets([len(part) for part in parts])
+        edges, starts = np.concatenate(parts), offsets(np.array([len(part) for part in parts]))
         assert swap_away(edges, starts, np.sort(edge_keys(edges, 24)), 24, rng)
         assert_simple(pn.Network(24, edges.astype(np.int32)))
         for before, after in zip(parts, np.split(edges, starts[1:-1]), strict=True):

@@ -321,3 +321,11 @@ def test_a_spreadsheet_error_in_the_first_cell_is_not_a_comment(tmp_path):
     (tmp_path / "g.tsv").write_text("#DIV/0!\t1\n" + "".join(f"{i}\t{i + 1}\n" for i in range(20)))
     with pytest.raises(pn.InputError, match="line 1 "):
         pn.read(tmp_path / "g.tsv")
+
+
+def test_a_letter_in_a_graphml_number_is_named(tmp_path):
+    RICH.write(tmp_path / "g.graphml")
+    text = (tmp_path / "g.graphml").read_text("utf-8").replace('"angle">', '"angle">é')
+    (tmp_path / "g.graphml").write_text(text, "utf-8")
+    with pytest.raises(pn.InputError, match="parsing real number"):
+        pn.read(tmp_path / "g.graphml")

@@ -111,14 +111,18 @@ def graph_texts(rng, count, path):
     ],
 )
 def test_graph_and_matrix_files(suffix, module, name, tmp_path, monkeypatch):
+    monkeypatch.setattr(edge_blocks, "_PART", 150)
     path = tmp_path / f"g.{suffix}"
     assert compare(graph_texts(random.Random(1), 300, path), path, monkeypatch, module, name) > 50
 
 
 def test_fields_in_another_order_are_not_taken_for_the_usual_ones():
     usual, other = "edge [ source 1 target 2 weight 3 ]", "edge [ source 1 weight 2 target 3 ]"
-    block = edge_blocks.split_off(" ".join([usual, usual, other, usual]), edge_blocks.GML)
-    assert edge_blocks.read_block(block, [1.0, 2.0, 3.0]) is None
+    text = " ".join([usual, usual, other, usual])
+    assert (
+        edge_blocks.read_block(text, edge_blocks.split_off(text, edge_blocks.GML), [1.0, 2.0, 3.0])
+        is None
+    )
 
 
 def test_ids_that_share_a_hash_stay_apart(monkeypatch):

@@ -60,7 +60,7 @@ class Network:
         >>> Network.from_edges([(0, 1), (1, 2)], labels=[0, 0, 1])
         <Network: 3 nodes, 2 edges>
         """
-        from plantednet.convert import from_edges
+        from plantednet.convert.edges import from_edges
 
         return from_edges(edges, n, labels, weights, directed)
 
@@ -117,19 +117,19 @@ class Network:
 
     def to_igraph(self) -> Any:
         """With the vertex attributes name, community, angle and radius, as far as known."""
-        from plantednet.convert import to_igraph
+        from plantednet.convert.graphs import to_igraph
 
         return to_igraph(self)
 
     def to_networkx(self) -> Any:
         """Keyed by `names` if there are any, with the attributes of `to_igraph`."""
-        from plantednet.convert import to_networkx
+        from plantednet.convert.graphs import to_networkx
 
         return to_networkx(self)
 
     def to_scipy(self) -> Any:
         """The adjacency matrix as a CSR array."""
-        from plantednet.convert import to_scipy
+        from plantednet.convert.matrices import to_scipy
 
         return to_scipy(self)
 

@@ -9,30 +9,36 @@ from scipy import sparse
 from scipy.special import entr
 
 from plantednet.evaluation.grouping import Joined
-from plantednet.support.arrays import Array, distinct, edge_keys, pair_keys
+from plantednet.support.arrays import Array, distinct, offsets, pair_keys
 
 _PAIRS_AT_ONCE = 2**22
 
 
 def _incidence(rows: Array, n: int) -> Any:
-    shape = n, int(rows[:, 1].max()) + 1
-    return sparse.csr_array((np.ones(len(rows), np.int64), (rows[:, 0], rows[:, 1])), shape)
+    """`rows` are in order of their nodes."""
+    groups, starts = np.ascontiguousarray(rows[:, 1]), offsets(np.bincount(rows[:, 0], minlength=n))
+    return sparse.csr_array((np.ones(len(rows), np.int64), groups, starts), (n, groups.max() + 1))
 
 
 def _entropies(sides: Joined) -> list[tuple[Array, Array]]:
     """For each side, each community's entropy, and what is left of it given its best match."""
     n, (truth, found) = sides.n, (_incidence(rows, sides.n) for rows in (sides.truth, sides.found))
-    sizes = [side.sum(axis=0) for side in (truth, found)]
-    shared, width = (truth.T @ found).tocsr(), found.shape[1]
+    sizes = [np.bincount(side.indices) for side in (truth, found)]
+    shared, width = (
+        (found.T @ truth).tocsc(),
+        found.shape[1],
+    )  # By columns, so true communities are outer.
+    sharing = np.repeat(np.arange(truth.shape[1]) * width, np.diff(shared.indptr)) + shared.indices
     # Two disjoint communities can match only if they hold half of the nodes between them.
     large = [np.flatnonzero(4 * counts >= n) for counts in sizes]
     keys = [
-        edge_keys(np.column_stack(shared.nonzero()), width, ordered=True),
+        sharing,
         np.add.outer(large[0] * width, np.arange(width)).ravel(),
         np.add.outer(np.arange(truth.shape[1]) * width, large[1]).ravel(),
     ]
-    pairs = np.divmod(distinct(np.concatenate(keys)), width)
-    both = shared[pairs]
+    cells = distinct(np.concatenate(keys))
+    pairs, both = np.divmod(cells, width), np.zeros(len(cells), np.int64)
+    both[cells.searchsorted(sharing)] = shared.data
     only = [counts[which] - both for counts, which in zip(sizes, pairs, strict=True)]
     agreeing = entr(both / n) + entr((n - both - only[0] - only[1]) / n)
     differing = entr(only[0] / n) + entr(only[1] / n)

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import ConfigDict, Field, ValidationError, validate_call
 
-from plantednet.convert import as_network, bare_igraph
+from plantednet.convert import as_network
+from plantednet.convert.graphs import bare_igraph
 from plantednet.errors import InputError, invalid, log, look_up, unknown
 from plantednet.labelling import NamedLabels
 from plantednet.network import Network

@@ -1,12 +1,14 @@
 """Reading and writing networks."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from plantednet.convert import as_network, noted
+from plantednet.convert import as_network
+from plantednet.convert.edges import noted
 from plantednet.errors import InputError, look_up
 from plantednet.formats import (
     edge_list,
@@ -43,13 +45,12 @@ FORMATS = {
     "mat": Format("network.mat", (".mat",), matrices.read_mat, matrices.write_mat),
 }
 
-
+_BY_SUFFIX = {suffix: name for name, entry in FORMATS.items() for suffix in entry.suffixes}
 _NOT_FOLDERS = (".dat", ".gexf", ".json", ".xlsx", ".dot", ".gz", ".zip")
 
 
 def _format_by_suffix(path: Path) -> str | None:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    return next((name for name, entry in FORMATS.items() if suffix in entry.suffixes), None)
+    return _BY_SUFFIX.get(os.path.splitext(path.name.lower().removesuffix(".gz"))[1])
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import re
 import numpy as np
 import polars as pl
 
-from plantednet.convert import noted
+from plantednet.convert.edges import noted
 from plantednet.formats import headers
 from plantednet.formats.named_nodes import from_names, from_number_pairs, numbered_ends
 from plantednet.formats.number_lines import read_lines

@@ -5,11 +5,12 @@ Such a block is a table in disguise. igraph still reads the rest of the file, fi
 
 import itertools
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
 import polars as pl
 
+from plantednet.formats.number_lines import read_lines
 from plantednet.support.arrays import Array
 
 _NUMBER = r"[-+.\deE]+"
@@ -23,7 +24,7 @@ GRAPHML = re.compile(
     rf'(?:\s+id="(?P<last_id>{_ID})")?\s*'
     rf'(?:/>|>\s*(?:<data key="\w+">(?P<weight>{_NUMBER})</data>\s*)?</edge>)'
 )
-_LONGEST_STRING = 2**30 - 1  # that Polars is sure to hold
+_PART = 2**16  # characters at a time, which spares memory
 # igraph gives an attribute of this name in place of the ids that the edges use.
 _OWN_IDS = re.compile(r"""attr\.name\s*=\s*["']id["']""")
 _CELL, _ROW = "\x1f", "\x1e"
@@ -31,17 +32,15 @@ _CELL, _ROW = "\x1f", "\x1e"
 
 class Block(NamedTuple):
     rest: str
-    rows: bytes
-    columns: list[str]
+    span: tuple[int, int]  # from the first edge's first field to the last edge's last
+    joint: str  # the text between two edges' fields
+    between: list[str]  # and that between one edge's
+    fields: list[str]
 
 
 def split_off(content: str, edge: re.Pattern[str]) -> Block | None:
     found = list(itertools.islice(edge.finditer(content), 2))
-    if (
-        len(found) < 2
-        or len(content) > _LONGEST_STRING
-        or content[found[0].end() : found[1].start()].strip()
-    ):
+    if len(found) < 2 or content[found[0].end() : found[1].start()].strip():
         return None
     first, second = found
     head = content[: first.start()]
@@ -55,35 +54,67 @@ def split_off(content: str, edge: re.Pattern[str]) -> Block | None:
     last = edge.match(content, content.rfind(joint) + len(joint) - inside)
     if last is None or last.lastgroup != fields[-1] or _CELL in content or _ROW in content:
         return None
+    between = [content[first.end(a) : first.start(b)] for a, b in itertools.pairwise(fields)]
+    rest = content[: first.end()] + content[last.end() :]
+    return Block(rest, (start, last.end(fields[-1])), joint, between, fields)
+
+
+def _parts(content: str, block: Block) -> Iterator[str]:
+    start, stop = block.span
+    while (cut := content.find(block.joint, start + _PART, stop)) >= 0:
+        yield content[start:cut]
+        start = cut + len(block.joint)
+    yield content[start:stop]
+
+
+def _as_rows(part: str, block: Block) -> bytes:
     # Each kind of text between two fields becomes its own number of separators.
     # So the empty columns stay empty only if every edge has its fields in the same order.
-    rows, columns = pl.Series([content[start : last.end(fields[-1])]]), fields[:1]
-    rows = rows.str.replace_all(joint, _ROW, literal=True)
-    for gaps, (before, after) in enumerate(itertools.pairwise(fields)):
-        between = content[first.end(before) : first.start(after)]
-        rows = rows.str.replace_all(between, _CELL * (gaps + 1), literal=True)
-        columns += [*(f"gap {after} {i}" for i in range(gaps)), after]
-    return Block(content[: first.end()] + content[last.end() :], rows.cast(pl.Binary)[0], columns)
+    rows = part.replace(block.joint, _ROW)
+    for gaps, text in enumerate(block.between):
+        rows = rows.replace(text, _CELL * (gaps + 1))
+    return rows.encode()
 
 
-def read_block(block: Block, ids: list[Any]) -> tuple[Array, Array | None] | None:
+def _counted_ends(content: str, block: Block, known: list[str]) -> Array | None:
+    """Where the ids are 0, 1, ... or n0, n1, ..., the ends need no looking up."""
+    prefix = known[0].removesuffix("0")
+    if block.fields != ["source", "target"] or known != [f"{prefix}{i}" for i in range(len(known))]:
+        return None
+    lines = "".join(
+        (block.joint + part)
+        .replace(block.joint + prefix, "\n")
+        .replace(block.between[0] + prefix, "\t")
+        for part in _parts(content, block)
+    )
+    found = read_lines(lines, 1, "\t", weighted=False)
+    return found[0] if found and found[0].max() < len(known) else None
+
+
+def read_block(content: str, block: Block, ids: list[Any]) -> tuple[Array, Array | None] | None:
     """The edges and weights, if each end is, to the letter, the id of one node."""
     known = ids if isinstance(ids[0], str) else [f"{number:.0f}" for number in ids]  # GML's
     if len(set(known)) < len(known) or re.search('["&<\t\n]', "".join(known)):
         return None
+    if (edges := _counted_ends(content, block, known)) is not None:
+        return edges, None
     kinds = dict.fromkeys(["source", "target"], pl.Enum(known)) | {"weight": pl.Float64()}
+    columns = block.fields[:1]
+    for gaps, field in enumerate(block.fields[1:]):
+        columns += [*(f"gap {field} {i}" for i in range(gaps)), field]
+    rows = _ROW.encode().join(_as_rows(part, block) for part in _parts(content, block))
     try:
         table = pl.read_csv(
-            block.rows, separator=_CELL, eol_char=_ROW, quote_char=None, has_header=False,
-            schema={name: kinds.get(name, pl.String()) for name in block.columns},
+            rows, separator=_CELL, eol_char=_ROW, quote_char=None, has_header=False,
+            schema={name: kinds.get(name, pl.String()) for name in columns},
         )  # fmt: skip
     except pl.exceptions.PolarsError:
         return None
     for column in table:
-        if column.null_count() != len(table) * column.name.startswith("gap"):
+        if column.null_count() != len(table) * (column.name not in block.fields):
             return None
         if column.name in ("id", "last_id") and column.str.contains('["<]').any():
             return None
-    ends = [table[end].to_physical().to_numpy() for end in ("source", "target")]
-    weights = table["weight"].to_numpy() if "weight" in block.columns else None
-    return np.stack(ends, axis=1, dtype=np.int32, casting="unsafe"), weights
+    ends = table.select(pl.col("source", "target").to_physical().cast(pl.Int32))
+    weights = table["weight"].to_numpy() if "weight" in block.fields else None
+    return ends.to_numpy(order="c", writable=True), weights

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from plantednet.convert import noted
+from plantednet.convert.edges import noted
 from plantednet.errors import InputError
 from plantednet.formats import headers, text
 from plantednet.formats.clean_lists import THIRD_COLUMN, read_clean

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from plantednet.convert import with_attributes
+from plantednet.convert.attributes import with_attributes
 from plantednet.errors import InputError, look_up
 from plantednet.formats import lfr_files, parquet, text
 from plantednet.formats.options import Format, ReadOptions

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plantednet.convert import from_edges, igraph_columns, igraph_edges, noted, with_attributes
+from plantednet.convert.attributes import with_attributes
+from plantednet.convert.edges import from_edges, noted
+from plantednet.convert.graphs import igraph_columns, igraph_edges
 from plantednet.errors import InputError
 from plantednet.formats import edge_blocks, text
 from plantednet.formats.options import ReadOptions
@@ -39,6 +41,8 @@ def _parse(content: str, reader: str) -> _Parsed:
             graph = getattr(igraph.Graph, reader)(clean)
         except igraph.InternalError as error:
             raise InputError(_without_source(str(error))) from None
+        except UnicodeDecodeError as error:  # igraph's message was cut inside a letter.
+            raise InputError(_without_source(error.object.decode(errors="replace"))) from None
     notes = [_without_source(str(warning.message)) for warning in caught]
     attributes = {name: graph.es[name] for name in graph.es.attributes()}
     if reader == "Read_GraphML" and (count := len(re.findall(r"<graph[\s>]", content))) > 1:
@@ -56,7 +60,7 @@ def _parse_block(content: str, reader: str, edge: re.Pattern[str]) -> _Parsed | 
         return None
     if len(first) != 1 or "id" not in graph.vs.attributes():
         return None
-    if (found := edge_blocks.read_block(block, graph.vs["id"])) is None:
+    if (found := edge_blocks.read_block(content, block, graph.vs["id"])) is None:
         return None
     edges, weights = found
     if sorted(first[0]) != sorted(edges[0]):

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from plantednet.convert import noted
+from plantednet.convert.edges import noted
 from plantednet.errors import InputError
 from plantednet.formats import text
 from plantednet.formats.tables import series

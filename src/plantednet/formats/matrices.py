@@ -8,15 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
-from plantednet.convert import (
-    from_edges,
-    from_matrix,
-    node_attributes,
-    noted,
-    require_rows,
-    with_attributes,
-)
+from plantednet.convert.attributes import node_attributes, with_attributes
+from plantednet.convert.edges import from_edges, noted
+from plantednet.convert.matrices import from_matrix, require_rows, to_scipy
 from plantednet.errors import InputError
 from plantednet.formats import text
 from plantednet.formats.number_lines import read_lines
@@ -27,8 +23,9 @@ from plantednet.support.arrays import Array, lower_first
 from plantednet.support.machine import require_memory
 
 _PLAIN_TOP = re.compile(
-    r"%%MatrixMarket matrix coordinate (?P<field>pattern|real) (?P<symmetry>general|symmetric)\n"
-    r"(?:%.*\n)*(?P<n>[0-9]{1,10}) (?P=n) (?P<entries>[0-9]{1,18})\n"
+    rb"%%MatrixMarket matrix coordinate (?P<field>pattern|real|integer) "
+    rb"(?P<symmetry>general|symmetric)\n(?:%[ -~]*\n)*"
+    rb"(?P<n>[0-9]{1,10}) (?P=n) (?P<entries>[0-9]{1,18})\n"
 )
 _ADJACENCY_NAMES = ("x", "A", "adj", "adjacency", "network")
 
@@ -40,18 +37,42 @@ class _Entries(NamedTuple):
     general: bool
 
 
-def _plain_entries(content: str, directed: bool) -> _Entries | None:
-    top = _PLAIN_TOP.match(content)
-    if top is None or (directed and top["symmetry"] != "general"):
+def _plain_entries(path: Path, directed: bool) -> _Entries | None:
+    """From a file exactly as programs write it, or None."""
+    if not path.is_file():  # A pipe can be read only once.
         return None
-    n, lines = int(top["n"]), read_lines(content, top.end(), " ", top["field"] != "pattern")
-    if lines is None or len(lines[0]) != int(top["entries"]):
+    with path.open("rb") as file:
+        top = _PLAIN_TOP.match(file.read(2**13))
+    if top is None or (directed and top["symmetry"] != b"general"):
+        return None
+    n, count = int(top["n"]), int(top["entries"])
+    if top["field"] == b"pattern":
+        lines = read_lines(text.read_text(path), top.end(), " ", weighted=False)
+    else:
+        text.require_readable(path.stat().st_size)
+        lines = _valued_lines(path, top[0].count(b"\n"), top["field"] == b"integer")
+    if lines is None or not 0 < len(lines[0]) == count:
         return None
     pairs, values = lines
     if not 1 <= pairs.min() <= pairs.max() <= n:
         return None
     pairs -= 1
-    return _Entries(n, pairs, values, top["symmetry"] == "general")
+    return _Entries(n, pairs, values, top["symmetry"] == b"general")
+
+
+def _valued_lines(path: Path, skip: int, whole: bool) -> tuple[Array, Array] | None:
+    schema = {"row": pl.Int32, "column": pl.Int32, "value": pl.Int64 if whole else pl.Float64}
+    try:
+        table = pl.read_csv(
+            path, separator=" ", has_header=False, skip_lines=skip, schema=schema, quote_char=None,
+            glob=False,
+        )  # fmt: skip
+    except pl.exceptions.PolarsError:
+        return None
+    if any(column.has_nulls() for column in table):
+        return None
+    rows, columns, values = (column.to_numpy() for column in table)
+    return np.column_stack([rows, columns]), values
 
 
 def _entries(content: bytes, directed: bool) -> _Entries:
@@ -77,11 +98,9 @@ def _entries(content: bytes, directed: bool) -> _Entries:
 
 def read_mtx(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
-    content = text.read_text(path)
-    n, pairs, values, general = _plain_entries(content, options.directed) or _entries(
-        content.strip().encode() + b"\n", options.directed
+    n, pairs, values, general = _plain_entries(path, options.directed) or _entries(
+        text.read_text(path).strip().encode() + b"\n", options.directed
     )
-    del content
     require_rows(n)
     notes = options.direction_notes(general)
     if values is not None and (zeros := len(values) - np.count_nonzero(values)):
@@ -177,8 +196,7 @@ def _adjacency_name(variables: dict[str, Any]) -> str:
 def write_mat(network: Network, path: Path) -> list[str]:
     from scipy import io as matrix_io
 
-    matrix = network.to_scipy()
-    variables = {"x": matrix.tocsc() if network.directed else matrix.T}
+    variables = {"x": to_scipy(network, by_columns=True)}
     for name, values in node_attributes(network).items():
         if values.dtype.kind in "OU":
             variables[name] = np.array(

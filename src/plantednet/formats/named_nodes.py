@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from plantednet.convert import from_edges, noted
+from plantednet.convert.edges import from_edges, noted
 from plantednet.network import Network
 from plantednet.support.arrays import Array, run_starts
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from plantednet.convert import noted
+from plantednet.convert.edges import noted
 from plantednet.errors import InputError
 from plantednet.formats import edge_list, headers, text
 from plantednet.formats.named_nodes import from_named_ends, from_number_pairs

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from plantednet.convert import node_attributes
+from plantednet.convert.attributes import node_attributes
 from plantednet.network import Network
 from plantednet.support.arrays import Array
 

@@ -29,21 +29,22 @@ def size_limit() -> int:
     return memory_bytes() // 12
 
 
+def require_readable(size: int) -> None:
+    if size > (limit := size_limit()):
+        raise InputError(f"it is over this machine's limit of {limit / 1e9:.1f} GB of text.")
+
+
 def read_text(path: Path) -> str:
-    limit = size_limit()
-    too_large = InputError(f"it is over this machine's limit of {limit / 1e9:.1f} GB of text.")
-    if path.stat().st_size > limit:
-        raise too_large
+    require_readable(path.stat().st_size)
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
-            text = str(file.read(-1 if opener is open and path.is_file() else limit + 1))
+            text = str(file.read(-1 if opener is open and path.is_file() else size_limit() + 1))
     except UnicodeDecodeError as error:
         raise InputError(f"it is not UTF-8 text ({error.reason}). Save it as UTF-8.") from None
     except zlib.error as error:
         raise InputError(f"the compressed data is damaged: {error}") from None
-    if len(text) > limit:
-        raise too_large
+    require_readable(len(text))
     if "\0" in text:
         raise InputError("it holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
     return unicodedata.normalize("NFC", text)  # é is one name, however it was typed.

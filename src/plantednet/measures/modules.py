@@ -1,6 +1,6 @@
 """How modular a network is, whatever was planted."""
 
-from plantednet.convert import bare_igraph
+from plantednet.convert.graphs import bare_igraph
 from plantednet.measures.subject import Subject
 from plantednet.network import Network
 from plantednet.support.igraph_random import seeded_igraph

@@ -22,7 +22,7 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 def new_state(rng: np.random.Generator) -> Array:
-    return rng.integers(0, 2**64, 1, dtype=np.uint64)
+    return rng.bit_generator.random_raw(1)
 
 
 @step

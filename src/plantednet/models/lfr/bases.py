@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plantednet.convert import as_network, with_attributes
+from plantednet.convert import as_network
+from plantednet.convert.attributes import with_attributes
 from plantednet.errors import InputError
 from plantednet.models import get_model
 from plantednet.models.definition import whole_numbers

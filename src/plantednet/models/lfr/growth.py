@@ -28,12 +28,16 @@ def _attach(ends: Array, starts: Array, first: int, stop: int, marks: Array, sta
             prefetch(ends, foresee(state, edge - starts[node], 2 * starts[later]))
         # A uniform draw among the edges' ends is a draw in proportion to degree.
         # All are drawn before any is checked, so that the memory reads overlap.
-        for edge in range(starts[node], starts[node + 1]):
-            ends[2 * edge], ends[2 * edge + 1] = ends[below(state, 2 * starts[node])], node
-        for edge in range(starts[node], starts[node + 1]):
-            while marks[ends[2 * edge]] == node:
-                ends[2 * edge] = ends[below(state, 2 * starts[node])]
-            marks[ends[2 * edge]] = node
+        older, stop_place = np.uint64(2 * starts[node]), np.uint64(2 * starts[node + 1])
+        for place in range(older, stop_place, np.uint64(2)):
+            ends[place], ends[place | np.uint64(1)] = (
+                ends[np.uint64(below(state, 2 * starts[node]))],
+                node,
+            )
+        for place in range(older, stop_place, np.uint64(2)):
+            while marks[np.uint32(ends[place])] == node:
+                ends[place] = ends[below(state, 2 * starts[node])]
+            marks[np.uint32(ends[place])] = node
 
 
 def preferential_edges(links: Array, rng: np.random.Generator) -> Array:
