@@ -325,7 +325,7 @@ def test_a_spreadsheet_error_in_the_first_cell_is_not_a_comment(tmp_path):
 
 def test_a_letter_in_a_graphml_number_is_named(tmp_path):
     RICH.write(tmp_path / "g.graphml")
-    text = (tmp_path / "g.graphml").read_text("utf-8").replace('"angle">', '"angle">é')
+    text = (tmp_path / "g.graphml").read_text("utf-8").replace('"weight">', '"weight">é')
     (tmp_path / "g.graphml").write_text(text, "utf-8")
     with pytest.raises(pn.InputError, match="parsing real number"):
         pn.read(tmp_path / "g.graphml")

@@ -49,6 +49,7 @@ class Context:
 
     def __init__(self, connection: Connection, scratch: Path) -> None:
         self._connection, self._scratch = connection, scratch
+        self.has_timeout = False
         self._memory: dict[str, tuple[str, Any]] = {}
 
     def remember(self, slot: str, key: str, make: Callable[[], T]) -> T:
@@ -67,11 +68,15 @@ class Context:
     @contextlib.contextmanager
     def on_the_clock(self) -> Iterator[None]:
         """The timeout covers this block only."""
-        self._connection.send(True)
+        self._tell_clock(running=True)
         try:
             yield
         finally:
-            self._connection.send(False)
+            self._tell_clock(running=False)
+
+    def _tell_clock(self, running: bool) -> None:
+        if self.has_timeout:  # Otherwise waking the driver would only slow small tasks down.
+            self._connection.send(running)
 
 
 def serve(descriptor: int, scratch: str) -> None:
@@ -83,7 +88,8 @@ def serve(descriptor: int, scratch: str) -> None:
             pickled = connection.recv_bytes()
             os.ftruncate(1, 0)
             try:
-                record = {"status": "ok", **cloudpickle.loads(pickled)(context)}
+                task, context.has_timeout = cloudpickle.loads(pickled)
+                record = {"status": "ok", **task(context)}
             except BaseException as error:
                 record = {"status": "failed", "message": _describe(error)}
                 record["disk_full"] = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
@@ -155,7 +161,7 @@ class Sandbox:
         """The task's record, with a `status` of ok, failed or timeout."""
         worker = self._worker = self._worker or _Worker()
         try:
-            worker.connection.send_bytes(cloudpickle.dumps(task))
+            worker.connection.send_bytes(cloudpickle.dumps((task, bool(timeout))))
             record, lost = self._wait(worker, timeout), False
         except TimeoutError:
             message = f"no answer in {timeout:g} s."
