@@ -4,17 +4,7 @@ import numpy as np
 
 from plantednet.support.arrays import Array
 from plantednet.support.jit import step
-from plantednet.support.lane_math import log
-from plantednet.support.lanes import (
-    WIDTH,
-    Lanes,
-    convert,
-    greater,
-    lane_numbers,
-    load,
-    prefetch,
-    store,
-)
+from plantednet.support.lanes import Lanes, prefetch
 
 IN_CACHE = 2**17  # Fewer values than this need no fetching ahead.
 _AHEAD = 64
@@ -26,7 +16,7 @@ def new_state(rng: np.random.Generator) -> Array:
 
 
 @step
-def _scramble(counter: Lanes) -> Lanes:
+def scramble(counter: Lanes) -> Lanes:
     z = counter * _GOLDEN
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -35,7 +25,7 @@ def _scramble(counter: Lanes) -> Lanes:
 
 @step
 def _fraction(counter: np.uint64) -> float:
-    return float(np.int64(_scramble(counter) >> np.uint64(11))) * 2.0**-53
+    return float(np.int64(scramble(counter) >> np.uint64(11))) * 2.0**-53
 
 
 @step
@@ -65,38 +55,6 @@ def shuffle(state: Array, values: Array) -> None:
             prefetch(values, spacing * foresee(state, _AHEAD, i + 1 - _AHEAD))
         j = np.uint64(below(state, i + 1))
         values[i], values[j] = values[j], values[i]
-
-
-@step
-def lane_bits(state: Array) -> Lanes:
-    """64 random bits in each lane."""
-    counters = convert(lane_numbers(), np.int64) + state[0]
-    state[0] += np.uint64(WIDTH)
-    return _scramble(counters)
-
-
-@step
-def fine_uniform(bits: Lanes) -> Lanes:
-    """float64 draws from [0, 1)."""
-    return convert(bits >> 11, np.float64) * 2.0**-53
-
-
-@step
-def draw_uniforms(state: Array, values: Array, vectors: int) -> None:
-    """float32 draws from (0, 1], which keep their relative precision near 0."""
-    for start in range(0, vectors * WIDTH, WIDTH):
-        store(values, start, (convert(lane_bits(state) >> 1, np.float32) + 0.5) * 2.0**-63)
-
-
-@step
-def draw_exponentials(state: Array, values: Array, vectors: int) -> None:
-    """float32 standard exponentials. Small ones win races, so they are the precise ones."""
-    draw_uniforms(state, values, vectors)
-    for start in range(0, vectors * WIDTH, WIDTH):
-        u = load(values, start)
-        rest = 1.0 - u
-        lost_to_rounding = u - (1.0 - rest)
-        store(values, start, lost_to_rounding - log(greater(rest, 2.0**-26)))
 
 
 @step

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from plantednet.support.jit import step
-from plantednet.support.lanes import Lanes, absolute, convert, greater, lesser, view
+from plantednet.support.lanes import Lanes, absolute, convert, fused, greater, lesser, view
 
 LN2 = math.log(2)
 _ROOT_HALF_BITS = 0x3F3504F3
@@ -20,24 +20,19 @@ def log(x: Lanes) -> Lanes:
     mantissa = view((shifted & 0x7FFFFF) + _ROOT_HALF_BITS, np.float32)
     z = (mantissa - 1.0) / (mantissa + 1.0)
     zz = z * z
-    return exponent * LN2 + (z + z + (z * zz) * (2 / 3 + zz * (2 / 5 + zz * (2 / 7))))
-
-
-@step
-def rough_log(x: Lanes) -> Lanes:
-    """At most 0.06 under ln x, and far quicker."""
-    return convert(view(x, np.int32) - 0x3F800000, np.float32) * (LN2 / 2**23)
+    return fused(z, fused(zz, fused(zz, fused(zz, 2 / 7, 2 / 5), 2 / 3), 2.0), exponent * LN2)
 
 
 @step
 def exp(x: Lanes) -> Lanes:
     """e^x, with x held to ±80 so that the result is an ordinary positive number."""
     x = lesser(greater(x, -80.0), 80.0)
-    rounded = x * (1 / LN2) + _ROUNDER
+    rounded = fused(x, 1 / LN2, _ROUNDER)
     twos = rounded - _ROUNDER
-    r = x - twos * 0.693359375 + twos * (0.693359375 - LN2)
+    r = fused(twos, 0.693359375 - LN2, fused(twos, -0.693359375, x))
     rr = r * r  # Pairing the terms shortens the chain of steps that wait for each other.
-    series = 1.0 + r + rr * (0.5 + r * (1 / 6) + rr * (1 / 24 + r * (1 / 120) + rr * (1 / 720)))
+    tail = fused(rr, 1 / 720, fused(r, 1 / 120, 1 / 24))
+    series = fused(rr, fused(rr, tail, fused(r, 1 / 6, 0.5)), 1.0 + r)
     return view(view(series, np.int32) + (view(rounded, np.int32) << 23), np.float32)
 
 
@@ -49,10 +44,9 @@ def separation(a: Lanes, b: Lanes) -> Lanes:
 
 
 @step
-def half_sine(angle: Lanes) -> Lanes:
-    """sin(angle / 2) for float64 angles in [0, π]."""
-    x = convert(angle, np.float32) * 0.5
+def half_sine(x: Lanes) -> Lanes:
+    """sin(x / 2) for x in [0, π]."""
     xx = x * x
     quartic = xx * xx
-    tail = -1 / 5040 + xx * (1 / 362880) + quartic * (-1 / 39916800)
-    return x + (x * xx) * (-1 / 6 + xx * (1 / 120) + quartic * tail)
+    tail = fused(quartic, -1 / 39916800 / 2**11, fused(xx, 1 / 362880 / 2**9, -1 / 5040 / 2**7))
+    return fused(x * xx, fused(quartic, tail, fused(xx, 1 / 120 / 2**5, -1 / 6 / 2**3)), x * 0.5)

@@ -1,8 +1,9 @@
 """Vectors of 16 numbers for numba kernels.
 
 LLVM lowers them to whatever SIMD the processor has, so kernels need not hope that a loop is
-vectorised. Arithmetic is plain IEEE with no fused or reordered steps, and gives the same bits on
-every machine. Operators work lane by lane; a scalar operand takes the vector's type.
+vectorised. Arithmetic is plain IEEE, fused only where a kernel says so and never reordered, so it
+does not depend on the machine. Operators work lane by lane; a scalar takes the vector's type.
+Keep hot integers to 32 bits: only AVX-512 multiplies, orders and converts 64-bit ones quickly.
 """
 
 import operator
@@ -16,22 +17,24 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 WIDTH = 16
+# Long formulas wait on their own steps, and run faster on two vectors side by side.
+DOUBLE = 2 * WIDTH
 Lanes = Any
 _INDEX = ir.IntType(32)
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
+    def __init__(self, dtype: Any, width: int = WIDTH) -> None:
+        self.dtype, self.width = dtype, width
         self.real = isinstance(dtype, types.Float)
-        super().__init__(name=f"lanes({dtype})")
+        super().__init__(name=f"lanes({dtype}, {width})")
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, lanes: _LanesType) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
 
 
 def _splat(context: Any, builder: Any, value: Any, given: Any, wanted: _LanesType) -> Any:
@@ -41,7 +44,7 @@ def _splat(context: Any, builder: Any, value: Any, given: Any, wanted: _LanesTyp
     first = builder.insert_element(
         empty, context.cast(builder, value, given, wanted.dtype), _INDEX(0)
     )
-    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INDEX, WIDTH), None))
+    return builder.shuffle_vector(first, empty, ir.VectorType(_INDEX, wanted.width)(None))
 
 
 def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
@@ -60,7 +63,7 @@ def _define(function: Any, emit: Callable[..., Any], *, compares: bool = False) 
             lanes = _common(operands)
             if lanes is None:
                 return None
-            result = _LanesType(types.boolean) if compares else lanes
+            result = _LanesType(types.boolean, lanes.width) if compares else lanes
             return result(*map(types.unliteral, operands))
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -122,16 +125,20 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> A
     return builder.gep(context.make_array(kind)(context, builder, array).data, [index])
 
 
-@_primitive
-def load(_: Any, array: Any, start: Any) -> Any:
-    """16 values from a contiguous array, at a flat index."""
+def _loader(width: int) -> Callable[..., Any]:
+    def definition(_: Any, array: Any, start: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            vector = context.get_value_type(signature.return_type)
+            address = _address(context, builder, array, *values)
+            return builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = context.get_value_type(signature.return_type)
-        address = _address(context, builder, array, *values)
-        return builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
+        return _LanesType(array.dtype, width)(array, types.intp), emit
 
-    return _LanesType(array.dtype)(array, types.intp), emit
+    return _primitive(definition)
+
+
+# Values from a contiguous array, at a flat index. Only lane-wise functions take a double vector.
+load, load_double = _loader(WIDTH), _loader(DOUBLE)
 
 
 @_primitive
@@ -145,16 +152,24 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
 
 
 @_primitive
-def gather(_: Any, array: Any, indices: Any) -> Any:
+def gather(_: Any, array: Any, indices: Any, start: Any) -> Any:
+    """The values at 16 indices, which are read from memory because that is quicker than lanes."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = ir.Constant(context.get_value_type(signature.return_type), None)
+        first = _address(context, builder, indices, *values[1:])
         for lane in map(_INDEX, range(WIDTH)):
-            index = builder.extract_element(values[1], lane)
+            index = builder.load(builder.gep(first, [lane]))
             item = builder.load(_address(context, builder, array, values[0], index))
             vector = builder.insert_element(vector, item, lane)
         return vector
 
-    return _LanesType(array.dtype)(array, indices), emit
+    return _LanesType(array.dtype)(array, indices, types.intp), emit
+
+
+def _prefetch(builder: Any, address: Any) -> None:
+    address = builder.bitcast(address, cgutils.voidptr_t)
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *map(_INDEX, (0, 3, 1)))
 
 
 @_primitive
@@ -162,10 +177,24 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start fetching the cache line at a flat index. An index out of range does no harm."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = builder.bitcast(_address(context, builder, array, *values), cgutils.voidptr_t)
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *map(_INDEX, (0, 3, 1)))
+        _prefetch(builder, _address(context, builder, array, *values))
 
     return types.void(array, types.intp), emit
+
+
+@_primitive
+def align_stack(_: Any) -> Any:
+    """Call this once in a kernel, so that LLVM sets vectors aside on whole cache lines.
+
+    Otherwise one may straddle two pages, by the luck of the process, and halve a loop's speed.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        anchor = cgutils.alloca_once(builder, ir.IntType(8))
+        anchor.align = 64
+        _prefetch(builder, anchor)  # A use that the optimiser keeps.
+
+    return types.void(), emit
 
 
 @_primitive
@@ -178,7 +207,7 @@ def lane_numbers(_: Any) -> Any:
 @_primitive
 def convert(_: Any, value: Any, dtype: Any) -> Any:
     """Convert each lane to `dtype`, or copy a scalar to every lane. Integers widen unsigned."""
-    wanted = _LanesType(dtype.instance_type)
+    wanted = _LanesType(dtype.instance_type, getattr(value, "width", WIDTH))
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         if not isinstance(value, _LanesType):
@@ -201,7 +230,7 @@ def view(_: Any, lanes: Any, dtype: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.bitcast(values[0], context.get_value_type(signature.return_type))
 
-    return _LanesType(dtype.instance_type)(lanes, dtype), emit
+    return _LanesType(dtype.instance_type, lanes.width)(lanes, dtype), emit
 
 
 @_primitive
@@ -219,12 +248,32 @@ def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
 def _float_function(name: str) -> Callable[..., Any]:
     def definition(_: Any, lanes: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            full_name = f"llvm.{name}.v{WIDTH}f{lanes.dtype.bitwidth}"
+            full_name = f"llvm.{name}.v{lanes.width}f{lanes.dtype.bitwidth}"
             return _call(builder, full_name, values[0].type, values[0])
 
         return lanes(lanes), emit
 
     return _primitive(definition)
+
+
+@_primitive
+def fused(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a·b + c in float32, rounded once."""
+    lanes = _common([a, b, c])
+    assert lanes is not None
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(values, (a, b, c), strict=True)
+        terms = [_splat(context, builder, *pair, lanes) for pair in pairs]
+        triple, _, features = context.codegen().magic_tuple()
+        if "+fma" in features or not triple.startswith("x86"):
+            return _call(builder, f"llvm.fma.v{lanes.width}f32", terms[0].type, *terms)
+        # The C library would take far longer. This differs in the last bit once in about 2^29.
+        exact = ir.VectorType(ir.DoubleType(), lanes.width)
+        x, y, z = (builder.fpext(term, exact) for term in terms)
+        return builder.fptrunc(builder.fadd(builder.fmul(x, y), z), terms[0].type)
+
+    return lanes(a, b, c), emit
 
 
 absolute = _float_function("fabs")
@@ -242,24 +291,55 @@ def count(_: Any, mask: Any) -> Any:
     return types.int64(mask), emit
 
 
+# For each byte, the numbers of its set bits.
+_SET_BITS = b"".join(
+    bytes(bit for bit in range(8) if byte >> bit & 1).ljust(8, b"\0") for byte in range(256)
+)
+
+
 @_primitive
-def compress(_: Any, mask: Any, lanes: Any) -> Any:
-    """The integers in the true lanes, moved to the front, and then zeros."""
+def list_true(_: Any, mask: Any, first: Any, array: Any, length: Any) -> Any:
+    """Append `first` plus the number of each true lane to an int32 list; return its new length.
+
+    The array needs room for 16 more. LLVM's own compress goes lane by lane without AVX-512.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        name, kind = (
-            f"llvm.experimental.vector.compress.v{WIDTH}i{lanes.dtype.bitwidth}",
-            values[1].type,
-        )
-        return _call(builder, name, kind, values[1], values[0], ir.Constant(kind, None))
+        word, eight = ir.IntType(64), ir.VectorType(_INDEX, 8)
+        table = context.insert_const_bytes(builder.module, _SET_BITS, "lanes.set_bits")
+        bits = builder.zext(builder.bitcast(values[0], ir.IntType(WIDTH)), word)
+        firsts = _splat(context, builder, values[1], types.intp, _LanesType(types.int32))
+        firsts, end = builder.shuffle_vector(firsts, firsts, eight(None)), values[3]
+        for lane in 0, 8:
+            byte = builder.and_(builder.lshr(bits, word(lane)), word(255))
+            row = builder.gep(table, [builder.mul(byte, word(8))])
+            row = builder.bitcast(row, ir.VectorType(ir.IntType(8), 8).as_pointer())
+            numbers = builder.zext(builder.load(row, align=1), eight)
+            numbers = builder.add(numbers, builder.add(firsts, eight([lane] * 8)))
+            address = _address(context, builder, array, values[2], end)
+            builder.store(numbers, builder.bitcast(address, eight.as_pointer()), align=1)
+            end = builder.add(end, builder.ctpop(byte))
+        return end
 
-    return lanes(mask, lanes), emit
+    return types.intp(mask, types.intp, array, types.intp), emit
 
 
 @_primitive
 def popcount(_: Any, word: Any) -> Any:
     """How many bits of a scalar are set."""
     return types.int64(types.uint64), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+@_primitive
+def scale_down(_: Any, word: Any, limit: Any) -> Any:
+    """⌊word · limit / 2^64⌋ for scalars, which turns 64 random bits into a draw below a limit."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*(builder.zext(value, wide) for value in values))
+        return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(64))
+
+    return types.int64(types.uint64, types.int64), emit
 
 
 def _scan(builder: Any, vector: Any, combine: Callable[[Any, Any], Any], filler: Any) -> Any:
@@ -273,7 +353,8 @@ def _scan(builder: Any, vector: Any, combine: Callable[[Any, Any], Any], filler:
 @_primitive
 def running_sum(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _scan(builder, values[0], builder.fadd, ir.Constant(values[0].type, None))
+        add = builder.fadd if lanes.real else builder.add
+        return _scan(builder, values[0], add, ir.Constant(values[0].type, None))
 
     return lanes(lanes), emit
 

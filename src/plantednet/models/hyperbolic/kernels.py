@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from plantednet.models.hyperbolic.far import Cells, race_far
+from plantednet.models.hyperbolic.cells import Cells
+from plantednet.models.hyperbolic.far import Arrivals, race_far
+from plantednet.models.hyperbolic.leaders import clear_leaders
 from plantednet.models.hyperbolic.near import race_near, settle_ties
 from plantednet.models.hyperbolic.tile import (
-    NO_KEY,
     Bands,
     Law,
     Tile,
-    entry,
     prefetch_rows,
     shift_of,
     take_nodes,
@@ -20,7 +20,8 @@ from plantednet.models.hyperbolic.tile import (
 from plantednet.models.hyperbolic.windows import enter_band
 from plantednet.support.arrays import Array
 from plantednet.support.jit import kernel, step
-from plantednet.support.lanes import WIDTH, convert, load, store
+from plantednet.support.lane_draws import seed_lanes
+from plantednet.support.lanes import WIDTH, align_stack, load, store
 
 
 @kernel
@@ -70,9 +71,7 @@ def unpack_angles(packed: Array, index_bits: int, angles: Array, first: int, nod
 def _open_tile(law: Law, bands: Bands, tile: Tile, first: int, stop: int) -> None:
     take_nodes(law, bands, tile, first, stop)
     store(tile.shifts, 0, shift_of(law, load(tile.log_times, 0)))
-    nobody = entry(convert(NO_KEY / 2, np.float32), convert(0, np.int32))
-    for slot in range(law.slots + 1):
-        store(tile.leaders, slot * WIDTH, nobody)
+    clear_leaders(law, tile)
 
 
 @kernel
@@ -86,11 +85,13 @@ def link_tiles(
     edges: Array,
     tile: Tile,
     cells: Cells,
+    arrivals: Arrivals,
 ) -> int:
     """Write the links of the tiles that begin at the rising indices `firsts`; return their number.
 
     They go to their rows in the whole network if `by_birth`, and else to the first rows.
     """
+    align_stack()
     own, written = -1, 0
     for first in firsts:
         if first >= bands.starts[own + 1]:
@@ -99,14 +100,12 @@ def link_tiles(
         _open_tile(law, bands, tile, first, stop)
         if by_birth:
             prefetch_rows(law, tile, edges)
-        # Each tile owns a stretch of one stream, so no split over threads changes a draw.
-        tile.random[0] = key[0] + (np.uint64(first) << np.uint64(33))
+        # Each tile has streams of its own, so no split over threads changes a draw.
+        seed_lanes(tile.random, key[0] + np.uint64(32 * first))
         race_near(law, bands, tile, own, (first, stop), margins)
         if law.heat > 0.0:
-            race_far(law, bands, tile, cells, own)
-        for slot in range(law.slots):
-            store(tile.targets, slot * WIDTH, convert(load(tile.leaders, slot * WIDTH), np.int32))
-        if law.heat == 0.0:
+            race_far(law, bands, tile, cells, arrivals, own)
+        else:
             settle_ties(law, bands, tile, own)
         written = write_links(tile, edges, by_birth, written)
     return written

@@ -9,32 +9,27 @@ import math
 
 import numpy as np
 
+from plantednet.models.hyperbolic.leaders import admit_batch, key_to_beat, leading_keys
 from plantednet.models.hyperbolic.tile import (
     BATCH,
-    NO_KEY,
     ROUNDING,
     Bands,
     Law,
     Tile,
-    admit,
-    entry,
     exact_distance,
     excesses_to_keys,
-    key_to_beat,
-    leading_keys,
     log_time,
-    sine_to,
+    sine_between,
     sines_to_excesses,
     wrap,
 )
 from plantednet.models.hyperbolic.windows import open_windows, widen_windows
 from plantednet.support.arrays import Array
-from plantednet.support.draws import draw_exponentials
 from plantednet.support.jit import stage, step
+from plantednet.support.lane_draws import draw_exponentials
 from plantednet.support.lane_math import exp
 from plantednet.support.lanes import (
     WIDTH,
-    Lanes,
     greater,
     largest,
     lesser,
@@ -48,34 +43,19 @@ _MOST_INSIDE = 64
 
 
 @step
-def _batch_entry(tile: Tile, index: int) -> Lanes:
-    return entry(load(tile.batch_values, index * WIDTH), load(tile.batch_nodes, index * WIDTH))
-
-
-@step
 def _race_batch(law: Law, tile: Tile, size: int) -> None:
     for start in range(0, size, WIDTH):
-        store(tile.batch_draws, start, log_time(load(tile.waiting_nodes, start)))
+        store(tile.batch_draws, start, log_time(load(tile.waiting_nodes, start)) * law.beta)
+    angles = load(tile.angles, 0)
     for i in range(size):
-        store(tile.batch_values, i * WIDTH, sine_to(tile, tile.waiting_angles[i]))
+        store(tile.batch_sines, i * WIDTH, sine_between(angles, tile.waiting_angles[i]))
         store(tile.batch_nodes, i * WIDTH, tile.waiting_nodes[i])
-        store(tile.batch_logs, i * WIDTH, tile.batch_draws[i])
+        store(tile.batch_ages, i * WIDTH, tile.batch_draws[i])
     sines_to_excesses(law, tile, size)
     if law.heat > 0.0:
         draw_exponentials(tile.random, tile.batch_draws, size)
         excesses_to_keys(law, tile, size)
-    for i in range(size, size + 3):
-        store(tile.batch_values, i * WIDTH, NO_KEY)
-    # Four at a time, so that each slot is loaded and stored once for the four.
-    # At T=0 one more slot shows whether the last place was close.
-    for i in range(0, size, 4):
-        a, b = _batch_entry(tile, i), _batch_entry(tile, i + 1)
-        c, d = _batch_entry(tile, i + 2), _batch_entry(tile, i + 3)
-        for slot in range(law.slots + (law.heat == 0.0)):
-            a = admit(tile.leaders, slot, a)
-            b = admit(tile.leaders, slot, b)
-            c = admit(tile.leaders, slot, c)
-            d = admit(tile.leaders, slot, d)
+    admit_batch(law, tile, size)
 
 
 @step

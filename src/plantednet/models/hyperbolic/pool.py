@@ -19,9 +19,9 @@ from plantednet.models.hyperbolic.tile import (
     Bands,
     Law,
     Tile,
-    admit,
     log_time,
     prefetch_rows,
+    sine_between,
     take_nodes,
     wrap,
     write_links,
@@ -29,17 +29,19 @@ from plantednet.models.hyperbolic.tile import (
 from plantednet.models.hyperbolic.windows import arc, enter_band, open_windows
 from plantednet.support.arrays import Array
 from plantednet.support.jit import kernel, step
-from plantednet.support.lane_math import exp, half_sine, separation
+from plantednet.support.lane_math import exp, separation
 from plantednet.support.lanes import (
     WIDTH,
     Lanes,
-    compress,
+    align_stack,
     convert,
     count,
+    fused,
     gather,
     greater,
-    lane_numbers,
     largest,
+    lesser,
+    list_true,
     load,
     prefetch,
     store,
@@ -113,7 +115,7 @@ def _set_bounds(tile: Tile, pool: Pool, size: int) -> None:
     for start in range(0, size, WIDTH):
         gap = convert(separation(load(pool.angles, start), middle) - half_width, np.float32)
         square = greater(gap, 0.0) * gap
-        bound = load(pool.weights, start) * square * (1 / 4 - square * (1 / 48))
+        bound = load(pool.weights, start) * square * fused(square, -1 / 48, 1 / 4)
         store(pool.bounds, start, where(load(pool.nodes, start) < _UNBORN, bound, np.inf))
 
 
@@ -122,9 +124,7 @@ def _pick(pool: Pool, size: int, above: float, up_to: float) -> int:
     picked = 0
     for start in range(_EDGES, size, WIDTH):
         bounds = load(pool.bounds, start)
-        chosen = (bounds > above) & (bounds <= up_to)
-        store(pool.picks, picked, compress(chosen, lane_numbers() + start))
-        picked += count(chosen)
+        picked = list_true((bounds > above) & (bounds <= up_to), start, pool.picks, picked)
     return picked
 
 
@@ -133,9 +133,17 @@ def _squared_sine(angles: Lanes, angle: float) -> Lanes:
     difference = convert(angles - angle, np.float32)
     square = difference * difference
     if count(square > 0.01):
-        sine = half_sine(separation(angles, angle))
+        sine = sine_between(angles, angle)
         return sine * sine
-    return square * (1 / 4 - square * (1 / 48))
+    return square * fused(square, -1 / 48, 1 / 4)
+
+
+@step
+def _admit(leaders: Array, slot: int, entries: Lanes) -> Lanes:
+    """Keep the smaller entries in a slot, and return the larger for the next slot."""
+    held = load(leaders, slot * WIDTH)
+    store(leaders, slot * WIDTH, lesser(held, entries))
+    return greater(held, entries)
 
 
 @step
@@ -147,7 +155,7 @@ def _weigh(
         place = np.uint32(pool.picks[i])
         square = _squared_sine(angles, pool.angles[place])
         key = (radial + square) * pool.weights[place]
-        key = key + (both - faded * square) * pool.inverse_weights[place]
+        key = fused(both - faded * square, pool.inverse_weights[place], key)
         entries = view(key, np.int32) & -CAPACITY | place
         store(pool.entries, i * WIDTH, where(new_nodes > pool.nodes[place], entries, _NO_ENTRY))
     for i in range(picked, picked + 3):
@@ -156,10 +164,10 @@ def _weigh(
         a, b = load(pool.entries, start), load(pool.entries, start + WIDTH)
         c, d = load(pool.entries, start + 2 * WIDTH), load(pool.entries, start + 3 * WIDTH)
         for slot in range(law.slots + 1):
-            a = admit(pool.leaders, slot, a)
-            b = admit(pool.leaders, slot, b)
-            c = admit(pool.leaders, slot, c)
-            d = admit(pool.leaders, slot, d)
+            a = _admit(pool.leaders, slot, a)
+            b = _admit(pool.leaders, slot, b)
+            c = _admit(pool.leaders, slot, c)
+            d = _admit(pool.leaders, slot, d)
 
 
 @step
@@ -205,6 +213,7 @@ def link_from_pools(
 
     Returns the numbers of links written and of tiles left.
     """
+    align_stack()
     own, written, left = -1, 0, 0
     served, size, needed = 0, 0, 0.0
     for first in firsts:
@@ -221,8 +230,9 @@ def link_from_pools(
             needed = _choose(law, tile, pool, size, needed)
         if size and _beyond_doubt(law, tile, pool, needed):
             for start in range(0, law.slots * WIDTH, WIDTH):
-                places = load(pool.leaders, start) & (CAPACITY - 1)
-                store(tile.targets, start, gather(pool.nodes, places))
+                store(pool.leaders, start, load(pool.leaders, start) & (CAPACITY - 1))
+            for start in range(0, law.slots * WIDTH, WIDTH):
+                store(tile.targets, start, gather(pool.nodes, pool.leaders, start))
             written = write_links(tile, edges, by_birth, written)
         else:
             firsts[left] = first

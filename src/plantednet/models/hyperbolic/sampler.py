@@ -48,7 +48,7 @@ class Sampler:
         bands = _sort_into_bands(growth, angles, threads)
         links = _expected_links(law, bands)
         # How many positions the first windows reach to each side. They affect speed only.
-        margins = ((1.0 + 1.5 * law.heat) * links + 0.7).astype(np.int64)
+        margins = (links + 0.7).astype(np.int64)
         pool_margins = (1.2 * links + 3.5 * np.sqrt(links) + 2.5).astype(np.int64)
         return cls(
             growth,
@@ -78,7 +78,7 @@ class Sampler:
 
     def _link(self, span: Span, edges: Array, *, by_birth: bool) -> int:
         law, bands, written = self.law, self.bands, 0
-        tile, cells, candidates = workspace(law.slots, self.steps)
+        tile, cells, arrivals, candidates = workspace(law.slots, self.steps)
         cuts = np.clip(bands.starts, *span).tolist()
         firsts = np.concatenate([np.arange(*part, WIDTH) for part in itertools.pairwise(cuts)])
         if law.heat == 0.0 and law.slots <= pool.MOST_LINKS:
@@ -88,7 +88,7 @@ class Sampler:
             firsts = firsts[:left]
         rest = edges if by_birth else edges[written:]
         return written + kernels.link_tiles(
-            law, bands, self.margins, self.key, firsts, by_birth, rest, tile, cells
+            law, bands, self.margins, self.key, firsts, by_birth, rest, tile, cells, arrivals
         )
 
 
@@ -104,9 +104,10 @@ def tile_spans(growth: Growth, edges_each: int) -> list[Span]:
 
 def _band_starts(growth: Growth) -> list[int]:
     """Narrow bands give tight bounds where most nodes are; wider ones keep their number low."""
-    starts, widest = [growth.n], 16 if growth.beta <= 0.6 else 4
-    while starts[-1] > max(WIDTH, 2 * widest):
-        starts.append(starts[-1] // (2 if len(starts) <= 3 else 4 if len(starts) <= 5 else widest))
+    ratios = (2, 2, 2, 3, 4, 8, 16) if growth.beta <= 0.6 else (2, 2, 2, 4)
+    starts = [growth.n]
+    while starts[-1] > max(WIDTH, 2 * ratios[-1]):
+        starts.append(starts[-1] // ratios[min(len(starts), len(ratios)) - 1])
     return [0, *reversed(starts)]
 
 

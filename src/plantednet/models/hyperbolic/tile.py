@@ -12,21 +12,23 @@ import numpy as np
 
 from plantednet.support.arrays import Array
 from plantednet.support.jit import stage, step
-from plantednet.support.lane_math import exp, half_sine, log, rough_log, separation
+from plantednet.support.lane_math import exp, half_sine, log, separation
 from plantednet.support.lanes import (
+    DOUBLE,
     WIDTH,
     Lanes,
     absolute,
     convert,
     count,
+    fused,
     greater,
     lane_numbers,
     lesser,
     load,
+    load_double,
     prefetch,
     square_root,
     store,
-    view,
     where,
 )
 
@@ -62,9 +64,6 @@ class Tile(NamedTuple):
     quotas: Array  # the links that the node makes: m, or the whole numbers around it in turn
     rows: Array  # of its first link, when all links are in order of birth
     shifts: Array  # the part of the excess that depends on the new node alone
-    leaders: (
-        Array  # (slots + 1) × 16 entries in rising order, each a key with a node in its low bits
-    )
     # One entry for each band: the window of candidates, as positions that may run past the ends.
     low: Array
     high: Array
@@ -77,12 +76,14 @@ class Tile(NamedTuple):
     # A batch of candidates, with 16 entries for each. It is worked on in several short loops,
     # because a processor overlaps the turns of those, and not those of one long loop.
     batch_nodes: Array
-    batch_logs: Array  # ln of the birth time
-    batch_values: Array  # sin(Δθ/2), then the excess, then the key
+    batch_ages: Array  # β·ln(birth time)
+    batch_sines: Array  # sin(Δθ/2)
+    batch_values: Array  # the excess, then the key
     batch_draws: Array
     random: Array
-    # The outcome.
-    targets: Array  # (slots + 1) × 16 nodes
+    # The leaders so far: (slots + 1) × 16 keys in rising order, as sortable bits, and their nodes.
+    leaders: Array
+    targets: Array
     distances: Array  # of one lane's targets, while a tie is settled
 
 
@@ -116,8 +117,8 @@ def _log_chord_in_line(sine: Lanes, new_radius: Lanes, old_radius: Lanes) -> Lan
 
 
 @step
-def sine_to(tile: Tile, angles: Lanes) -> Lanes:
-    return half_sine(separation(load(tile.angles, 0), angles))
+def sine_between(a: Lanes, b: Lanes) -> Lanes:
+    return half_sine(convert(separation(a, b), np.float32))
 
 
 @step
@@ -125,56 +126,30 @@ def sines_to_excesses(law: Law, tile: Tile, size: int) -> None:
     """For the batch. A candidate that is not yet born gets NO_KEY."""
     new_nodes, shifts, new_logs = load(tile.nodes, 0), load(tile.shifts, 0), load(tile.log_times, 0)
     faded, scale = new_logs * (1.0 - law.beta), 2.0 * law.stretch
+    for start in range(0, size * WIDTH, DOUBLE):
+        store(tile.batch_values, start, log(load_double(tile.batch_sines, start)))
     for start in range(0, size * WIDTH, WIDTH):
-        sine, age_term = load(tile.batch_values, start), load(tile.batch_logs, start) * law.beta
-        born, log_chord = load(tile.batch_nodes, start) < new_nodes, log(sine)
-        old_radius = (age_term + faded) * scale
-        if count(born & (rough_log(sine) + lesser(old_radius, 50.0) < 8.5)):
+        log_chord, age_term = load(tile.batch_values, start), load(tile.batch_ages, start)
+        born, old_radius = load(tile.batch_nodes, start) < new_nodes, (age_term + faded) * scale
+        if count(born & (log_chord + lesser(old_radius, 50.0) < 8.5)):
+            sine = load(tile.batch_sines, start)
             log_chord = _log_chord_in_line(sine, new_logs * scale, old_radius)
-        excess = log_chord * (1.0 / law.stretch) + (age_term + shifts)
+        excess = fused(log_chord, 1.0 / law.stretch, age_term + shifts)
         store(tile.batch_values, start, where(born, excess, NO_KEY))
 
 
 @step
 def excesses_to_keys(law: Law, tile: Tile, size: int) -> None:
     """T·ln(draw / p) for the batch, arranged so that no weight underflows however low T is."""
-    for start in range(0, size * WIDTH if law.heat < 1.0 else 0, WIDTH):
-        logistic = 1.0 + exp(absolute(load(tile.batch_values, start)) * (-1.0 / law.heat))
-        store(tile.batch_draws, start, load(tile.batch_draws, start) * logistic)
-    for start in range(0, size * WIDTH, WIDTH):
-        chance = log(load(tile.batch_draws, start)) * law.heat
-        store(tile.batch_values, start, greater(load(tile.batch_values, start), 0.0) + chance)
-
-
-@step
-def _sortable(bits: Lanes) -> Lanes:
-    """Make float32 bits sort as integers in the floats' order, or undo that."""
-    return where(bits < 0, bits ^ (2**31 - 1), bits)
-
-
-@step
-def entry(keys: Lanes, nodes: Lanes) -> Lanes:
-    """An int64 that sorts as the key does, with the node in its lower half."""
-    return convert(_sortable(view(keys, np.int32)), np.int64) << 32 | convert(nodes, np.int64)
-
-
-@step
-def leading_keys(tile: Tile, slot: int) -> Lanes:
-    return view(_sortable(convert(load(tile.leaders, slot * WIDTH) >> 32, np.int32)), np.float32)
-
-
-@step
-def key_to_beat(law: Law, tile: Tile) -> Lanes:
-    """Each lane's m-th smallest key so far."""
-    return where(load(tile.nodes, 0) > 0, leading_keys(tile, law.slots - 1), -NO_KEY)
-
-
-@step
-def admit(leaders: Array, slot: int, entries: Lanes) -> Lanes:
-    """Keep the smaller entries in a slot, and return the larger for the next slot."""
-    held = load(leaders, slot * WIDTH)
-    store(leaders, slot * WIDTH, lesser(held, entries))
-    return greater(held, entries)
+    for start in range(0, size * WIDTH if law.heat < 1.0 else 0, DOUBLE):
+        logistic = 1.0 + exp(absolute(load_double(tile.batch_values, start)) * (-1.0 / law.heat))
+        store(tile.batch_draws, start, load_double(tile.batch_draws, start) * logistic)
+    for start in range(0, size * WIDTH, DOUBLE):
+        excess, chance = (
+            load_double(tile.batch_values, start),
+            log(load_double(tile.batch_draws, start)),
+        )
+        store(tile.batch_values, start, fused(chance, law.heat, greater(excess, 0.0)))
 
 
 @step

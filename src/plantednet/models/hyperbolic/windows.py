@@ -1,5 +1,9 @@
 """Windows: in each band, the range of positions round an arc of the circle."""
 
+import math
+
+import numpy as np
+
 from plantednet.models.hyperbolic.tile import Bands, Tile, wrap
 from plantednet.support.arrays import Array
 from plantednet.support.jit import stage, step
@@ -89,7 +93,9 @@ def _widening(
     """By how many positions to move a window's edge; at least 1 if the next is within the limit."""
     start = bands.starts[band]
     members = bands.starts[band + 1] - start
-    taken, within = 0, WIDTH
+    # Most edges stay, which the next position alone shows.
+    gap = abs(bands.angles[np.uint64(start + wrap(edge - leftwards, members))] - middle)
+    taken, within = 0, WIDTH * (min(gap, 2 * math.pi - gap) <= limit)
     while within == WIDTH:
         if leftwards:
             stop = wrap(edge - taken - 1, members) + 1

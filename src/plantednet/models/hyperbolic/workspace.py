@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from plantednet.models.hyperbolic.far import ROUNDS, ROWS, Cells
+from plantednet.models.hyperbolic.cells import ROWS, Cells
+from plantednet.models.hyperbolic.far import ROUNDS, Arrivals
 from plantednet.models.hyperbolic.pool import CAPACITY, Pool
 from plantednet.models.hyperbolic.tile import BATCH, Tile
 from plantednet.support.arrays import Array
+from plantednet.support.lane_draws import STATE_VECTORS
 from plantednet.support.lanes import WIDTH
 
 
-def workspace(slots: int, steps: Array) -> tuple[Tile, Cells, Pool]:
+def workspace(slots: int, steps: Array) -> tuple[Tile, Cells, Arrivals, Pool]:
     waiting, places = BATCH // WIDTH + 2, CAPACITY // WIDTH + 4
-    memory = np.zeros((1500 + 8 * slots) * 64, np.uint8)
+    memory = np.zeros((1600 + 8 * slots) * 64, np.uint8)
     used = -memory.ctypes.data % 64
 
     def vectors(count: int, dtype: type) -> Array:
@@ -28,7 +30,6 @@ def workspace(slots: int, steps: Array) -> tuple[Tile, Cells, Pool]:
         quotas=vectors(1, np.int64),
         rows=vectors(1, np.int64),
         shifts=vectors(1, np.float32),
-        leaders=vectors(slots + 1, np.int64),
         low=vectors(1, np.int64),
         high=vectors(1, np.int64),
         reach=vectors(1, np.float32),
@@ -37,10 +38,12 @@ def workspace(slots: int, steps: Array) -> tuple[Tile, Cells, Pool]:
         waiting_angles=vectors(waiting, np.float64),
         waiting_nodes=vectors(waiting, np.int32),
         batch_nodes=vectors(waiting * WIDTH, np.int32),
-        batch_logs=vectors(waiting * WIDTH, np.float32),
+        batch_ages=vectors(waiting * WIDTH, np.float32),
+        batch_sines=vectors(waiting * WIDTH, np.float32),
         batch_values=vectors(waiting * WIDTH, np.float32),
         batch_draws=vectors(waiting * WIDTH, np.float32),
-        random=vectors(1, np.uint64),
+        random=vectors(STATE_VECTORS, np.int32),
+        leaders=vectors(slots + 1, np.int32),
         targets=vectors(slots + 1, np.int32).reshape(-1, WIDTH),
         distances=vectors(slots // WIDTH + 1, np.float64),
     )
@@ -48,14 +51,20 @@ def workspace(slots: int, steps: Array) -> tuple[Tile, Cells, Pool]:
         steps=steps,
         firsts=vectors(ROWS, np.int32),
         sizes=vectors(ROWS, np.int32),
-        log_rates=vectors(ROWS, np.float32),
-        cumulative=vectors(ROWS, np.float64),
-        row_ends=vectors(2 * ROWS // WIDTH + 1, np.float64),
+        near_ends=vectors(ROWS, np.int32),
+        far_ends=vectors(ROWS // WIDTH, np.float64),
+        rates=vectors(ROWS, np.float32),
+        ticket_ends=vectors(ROWS, np.int32),
+    )
+    arrivals = Arrivals(
         keys=vectors(ROUNDS, np.float32),
-        spots=vectors(ROUNDS, np.float64),
-        picks=vectors(ROUNDS, np.float64),
+        tickets=vectors(ROUNDS, np.int32),
+        rows=vectors(ROUNDS, np.int32),
+        shares=vectors(ROUNDS, np.float32),
+        angles=vectors(ROUNDS, np.float64),
+        timely=vectors(ROUNDS + 1, np.int32),
+        picks=vectors(2 * ROUNDS, np.int32),
         indices=vectors(ROUNDS, np.int32),
-        chosen_rates=vectors(ROUNDS, np.float32),
     )
     pool = Pool(
         angles=vectors(places, np.float64),
@@ -67,4 +76,4 @@ def workspace(slots: int, steps: Array) -> tuple[Tile, Cells, Pool]:
         entries=vectors(CAPACITY, np.int32),
         leaders=vectors(slots + 1, np.int32),
     )
-    return tile, cells, pool
+    return tile, cells, arrivals, pool
