@@ -57,9 +57,13 @@ def group_codes(labels: Array) -> Array:
         codes[known] = group_codes(np.asarray(labels)[known])
         return codes
     values = np.asarray(labels)
-    if len(values) and values.min() >= 0 and values.max() < 4 * len(values):
-        used = np.bincount(values) > 0
-        return values.astype(np.int64, copy=False) if used.all() else (used.cumsum() - 1)[values]
+    # On short arrays these are several times as fast as min, max and all.
+    if len(values) and values[values.argmin()] >= 0 and values[values.argmax()] < 4 * len(values):
+        sizes = np.bincount(values)
+        if np.count_nonzero(sizes) == len(sizes):
+            return values.astype(np.int64, copy=False)
+        renumbered: Array = (np.add.accumulate(np.sign(sizes)) - 1)[values]
+        return renumbered
     return np.unique(values, return_inverse=True)[1]
 
 

@@ -14,20 +14,22 @@ from plantednet.support.arrays import Array, distinct, offsets, pair_keys
 _PAIRS_AT_ONCE = 2**22
 
 
-def _incidence(rows: Array, n: int) -> Any:
+def _compressed(rows: Array, n: int) -> tuple[Array, Array, Array]:
     """`rows` are in order of their nodes."""
     groups, starts = np.ascontiguousarray(rows[:, 1]), offsets(np.bincount(rows[:, 0], minlength=n))
-    return sparse.csr_array((np.ones(len(rows), np.int64), groups, starts), (n, groups.max() + 1))
+    return np.ones(len(rows), np.int64), groups, starts
+
+
+def _incidence(rows: Array, n: int) -> Any:
+    return sparse.csr_array(_compressed(rows, n), (n, rows[:, 1].max() + 1))
 
 
 def _entropies(sides: Joined) -> list[tuple[Array, Array]]:
     """For each side, each community's entropy, and what is left of it given its best match."""
-    n, (truth, found) = sides.n, (_incidence(rows, sides.n) for rows in (sides.truth, sides.found))
-    sizes = [np.bincount(side.indices) for side in (truth, found)]
-    shared, width = (
-        (found.T @ truth).tocsc(),
-        found.shape[1],
-    )  # By columns, so true communities are outer.
+    n, sizes = sides.n, [np.bincount(rows[:, 1]) for rows in (sides.truth, sides.found)]
+    truth, width = _incidence(sides.truth, n), len(sizes[1])
+    # By columns, so true communities are outer.
+    shared = (sparse.csc_array(_compressed(sides.found, n), (width, n)) @ truth).tocsc()
     sharing = np.repeat(np.arange(truth.shape[1]) * width, np.diff(shared.indptr)) + shared.indices
     # Two disjoint communities can match only if they hold half of the nodes between them.
     large = [np.flatnonzero(4 * counts >= n) for counts in sizes]

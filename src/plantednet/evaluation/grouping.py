@@ -171,6 +171,7 @@ def _rows(nodes: Array, groups: Array) -> Array:
     if (nodes[1:] > nodes[:-1]).all():
         return np.column_stack([nodes, groups])
     count = int(groups.max()) + 1
-    return key_pairs(distinct(pair_keys(nodes, groups, count, ordered=True)), count).astype(
-        np.int64
-    )
+    keys = pair_keys(nodes, groups, count, ordered=True)
+    if (keys[1:] > keys[:-1]).all():
+        return np.column_stack([nodes, groups])
+    return key_pairs(distinct(keys), count).astype(np.int64)

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -44,20 +43,18 @@ class Table:
         return not {len(self.truth_sizes), len(self.found_sizes)}.isdisjoint({1, self.n})
 
     def _entropy(self, sizes: Array) -> float:
-        return -float((sizes * np.log(sizes / self.n)).sum()) / self.n
+        shares = sizes / self.n
+        return -float(np.add.reduce(shares * np.log(shares)))
 
-    @cached_property
-    def mean_entropy(self) -> float:
-        return (self._entropy(self.truth_sizes) + self._entropy(self.found_sizes)) / 2
-
-    @cached_property
-    def information(self) -> float:
-        return max(0.0, 2 * self.mean_entropy - self._entropy(self.counts))
+    def mean_entropy_and_information(self) -> tuple[float, float]:
+        entropies = self._entropy(self.truth_sizes) + self._entropy(self.found_sizes)
+        return entropies / 2, max(0.0, entropies - self._entropy(self.counts))
 
 
 def nmi(table: Table) -> float:
     """Mutual information over the mean of the two entropies (Danon and others, 2005)."""
-    return table.information / table.mean_entropy
+    entropy, information = table.mean_entropy_and_information()
+    return information / entropy
 
 
 def ami(table: Table) -> float:
@@ -67,7 +64,8 @@ def ami(table: Table) -> float:
     from plantednet.evaluation.chance import expected_information
 
     expected = expected_information(table.truth_sizes, table.found_sizes)
-    return (table.information - expected) / (table.mean_entropy - expected)
+    entropy, information = table.mean_entropy_and_information()
+    return (information - expected) / (entropy - expected)
 
 
 def ari(table: Table) -> float:

@@ -86,7 +86,7 @@ def _read_words(
         return None
     names, pairs = numbered_ends(pl.concat([table["a"], table["b"]]))
     del table
-    plain = re.fullmatch(rf"(?:{_WORD}\n)*+", "\n".join([*names, ""]))
+    plain = re.fullmatch(rf"(?:{_WORD}\n)*+", "\n".join([*names.tolist(), ""]))
     # Two names that no other line has may be a header.
     if not plain or np.count_nonzero((pairs == pairs[0, 0]) | (pairs == pairs[0, 1])) == 2:
         return None

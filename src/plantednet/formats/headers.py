@@ -18,8 +18,9 @@ TITLE_LINES = 20
 
 def named_columns(titles: list[str]) -> tuple[int, int, int | None] | None:
     """The positions of the source, the target and the weight, if the titles tell them."""
-    source, target = _find(_SOURCE, titles), _find(_TARGET, titles)
-    return None if source is None or target is None else (source, target, _find(_WEIGHT, titles))
+    if (source := _find(_SOURCE, titles)) is None or (target := _find(_TARGET, titles)) is None:
+        return None
+    return source, target, _find(_WEIGHT, titles)
 
 
 def column_roles(titles: list[str]) -> tuple[int, int, int | None]:

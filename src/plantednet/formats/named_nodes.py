@@ -70,9 +70,9 @@ def _grouped(ids: pl.Series, attempt: int) -> tuple[pl.Series, Array]:
     positions, codes = keys.view(np.int64), np.empty(len(ids), np.int32)
     codes[positions] = np.cumsum(firsts, dtype=np.int32) - 1
     names = ids.gather(positions[firsts])
-    clashes = (names.gather(codes) != ids).arg_true()
+    clashes = np.flatnonzero((names.gather(codes) != ids).to_numpy())
     if len(clashes):  # Different ids can share a hash.
         others, other_codes = _grouped(ids.gather(clashes), attempt + 1)
-        codes[clashes.to_numpy()] = other_codes + len(names)
+        codes[clashes] = other_codes + len(names)
         names = pl.concat([names, others])
     return names, codes

@@ -159,11 +159,14 @@ def model(version: int) -> Callable[[Callable[P, Recipe]], Callable[P, Network]]
 
     def decorate(declare: Callable[P, Recipe]) -> Callable[P, Network]:
         definition = Model(declare, version)
+        names = inspect.getfullargspec(declare).args
 
         @functools.wraps(declare)
         def generate(*positional: Any, **options: Any) -> Network:
-            named = definition.signature.bind_partial(*positional).arguments
-            return definition.generate(dict(**named, **options))
+            named = zip(names, positional, strict=False)
+            if len(positional) > len(names):
+                raise TypeError(f"{definition.name}() takes only {', '.join(names)} by position.")
+            return definition.generate(dict(**dict(named), **options))
 
         plain = [p.replace(annotation=p.empty) for p in definition.signature.parameters.values()]
         shown = inspect.Signature(plain, return_annotation=Network)

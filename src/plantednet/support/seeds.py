@@ -9,6 +9,8 @@ import numpy as np
 
 from plantednet.errors import InputError
 
+_JSON = json.JSONEncoder(sort_keys=True, default=int)
+
 
 def resolve_seed(seed: int | None) -> int:
     """The given seed, or a fresh one short enough to survive a spreadsheet."""
@@ -21,8 +23,7 @@ def resolve_seed(seed: int | None) -> int:
 
 def digest(*parts: object) -> str:
     """A stable hash of plain data."""
-    text = json.dumps(parts, sort_keys=True, default=int)
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    return hashlib.sha256(_JSON.encode(parts).encode()).hexdigest()[:32]
 
 
 def derive_seed(*parts: object) -> int:
