@@ -1,8 +1,9 @@
 """Vectors of 16 numbers for numba kernels.
 
 LLVM lowers them to whatever SIMD the processor has, so kernels need not hope that a loop is
-vectorised. Arithmetic is plain IEEE, fused only where a kernel says so and never reordered, so it
-does not depend on the machine. Operators work lane by lane; a scalar takes the vector's type.
+vectorised. Arithmetic is plain IEEE, fused only where a kernel says so and never reordered, so any
+machine that can fuse gives the same bits. Operators work lane by lane; a scalar takes the vector's
+type.
 Keep hot integers to 32 bits: only AVX-512 multiplies, orders and converts 64-bit ones quickly.
 """
 

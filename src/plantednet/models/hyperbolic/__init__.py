@@ -22,7 +22,7 @@ from plantednet.models.hyperbolic.growing import Grower, given_angles, growing_r
 from plantednet.models.hyperbolic.overlap import memberships
 from plantednet.support.seeds import stream
 
-VERSION = 2
+VERSION = 3
 
 Links = Annotated[Real, option("Links that each new node makes: half the mean degree.", ge=1)]
 Temperature = Annotated[Real, option("T. Clustering is highest at 0.", ge=0, le=HOTTEST)]

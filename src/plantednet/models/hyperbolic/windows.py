@@ -93,6 +93,8 @@ def _widening(
     """By how many positions to move a window's edge; at least 1 if the next is within the limit."""
     start = bands.starts[band]
     members = bands.starts[band + 1] - start
+    if most == 0:
+        return 0
     # Most edges stay, which the next position alone shows.
     gap = abs(bands.angles[np.uint64(start + wrap(edge - leftwards, members))] - middle)
     taken, within = 0, WIDTH * (min(gap, 2 * math.pi - gap) <= limit)
