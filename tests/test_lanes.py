@@ -7,9 +7,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from plantednet.models.hyperbolic.tile import sine_between
 from plantednet.support.lane_draws import draw_exponentials, draw_words, seed_lanes
-from plantednet.support.lane_math import exp, half_sine, log
+from plantednet.support.lane_math import exp, log
 from plantednet.support.lanes import list_true, load, store
+
+
+@numba.njit
+def sine_from_zero(angles):
+    return sine_between(angles, 0.0)
 
 
 @pytest.mark.parametrize(
@@ -18,7 +24,7 @@ from plantednet.support.lanes import list_true, load, store
         (log, np.log, np.geomspace(1e-30, 1e30, 2**16, dtype=np.float32), 0),
         (log, np.log, np.linspace(0.5, 2, 2**16, dtype=np.float32), 1e-9),
         (exp, np.exp, np.linspace(-80, 80, 2**16, dtype=np.float32), 0),
-        (half_sine, lambda x: np.sin(x / 2), np.geomspace(1e-18, np.pi, 2**16, dtype="f4"), 0),
+        (sine_from_zero, lambda x: np.sin(x / 2), np.geomspace(1e-18, np.pi, 2**16), 0),
     ],
 )
 def test_functions_are_good_to_single_precision(function, twin, inputs, absolute):

@@ -168,10 +168,9 @@ def join(truth: Grouping, found: Grouping) -> Joined:
 
 
 def _rows(nodes: Array, groups: Array) -> Array:
-    if (nodes[1:] > nodes[:-1]).all():
+    steps = nodes[1:] - nodes[:-1]
+    if ((steps > 0) | ((steps == 0) & (groups[1:] > groups[:-1]))).all():
         return np.column_stack([nodes, groups])
     count = int(groups.max()) + 1
-    keys = pair_keys(nodes, groups, count, ordered=True)
-    if (keys[1:] > keys[:-1]).all():
-        return np.column_stack([nodes, groups])
-    return key_pairs(distinct(keys), count).astype(np.int64)
+    keys = distinct(pair_keys(nodes, groups, count, ordered=True))
+    return key_pairs(keys, count).astype(np.int64)

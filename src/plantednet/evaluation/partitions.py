@@ -47,6 +47,7 @@ class Table:
         return -float(np.add.reduce(shares * np.log(shares)))
 
     def mean_entropy_and_information(self) -> tuple[float, float]:
+        """Not cached: on small tables the cache's lock shows in the time."""
         entropies = self._entropy(self.truth_sizes) + self._entropy(self.found_sizes)
         return entropies / 2, max(0.0, entropies - self._entropy(self.counts))
 

@@ -163,6 +163,7 @@ def model(version: int) -> Callable[[Callable[P, Recipe]], Callable[P, Network]]
 
         @functools.wraps(declare)
         def generate(*positional: Any, **options: Any) -> Network:
+            # Signature.bind_partial is slow enough to show in a small network's time.
             named = zip(names, positional, strict=False)
             if len(positional) > len(names):
                 raise TypeError(f"{definition.name}() takes only {', '.join(names)} by position.")

@@ -4,7 +4,7 @@ import numpy as np
 
 from plantednet.support.arrays import Array
 from plantednet.support.jit import step
-from plantednet.support.lanes import Lanes, prefetch
+from plantednet.support.lanes import prefetch
 
 IN_CACHE = 2**17  # Fewer values than this need no fetching ahead.
 _AHEAD = 64
@@ -16,7 +16,7 @@ def new_state(rng: np.random.Generator) -> Array:
 
 
 @step
-def scramble(counter: Lanes) -> Lanes:
+def scramble(counter: np.uint64) -> np.uint64:
     z = counter * _GOLDEN
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

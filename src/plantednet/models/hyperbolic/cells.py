@@ -1,6 +1,5 @@
 """The far field's cells: ranges of a band outside a tile's window, with a bound on p for each."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from plantednet.models.hyperbolic.tile import (
     Tile,
     wrap,
 )
-from plantednet.models.hyperbolic.windows import arc
+from plantednet.models.hyperbolic.windows import angle_between, arc
 from plantednet.support.arrays import Array
 from plantednet.support.jit import step
 from plantednet.support.lane_math import exp, half_sine, log, separation
@@ -80,9 +79,9 @@ def _measure_rows(bands: Bands, tile: Tile, cells: Cells, rows: int) -> None:
     # both the angle at the cell's near end and that at the row's far end.
     middle, half_width = arc(tile)
     for row in range(rows):
-        far_gap = abs(cells.far_ends[row] - middle)
+        far_gap = angle_between(cells.far_ends[row], middle)
         near_ends = gather(bands.angles, cells.near_ends, row * WIDTH)
-        gaps = lesser(separation(near_ends, middle), min(far_gap, 2 * math.pi - far_gap))
+        gaps = lesser(separation(near_ends, middle), far_gap)
         store(cells.rates, row * WIDTH, greater(convert(gaps - half_width, np.float32), 0.0))
 
 

@@ -14,6 +14,7 @@ from plantednet.models.hyperbolic.leaders import admit_batch, key_to_beat
 from plantednet.models.hyperbolic.near import crowded, thresholds
 from plantednet.models.hyperbolic.tile import (
     NO_KEY,
+    UNBORN,
     Bands,
     Law,
     Tile,
@@ -44,7 +45,6 @@ from plantednet.support.lanes import (
 )
 
 ROUNDS = 6  # Arrivals that each lane draws at a time, so that their memory reads overlap.
-_NOBODY = 2**31 - 2  # Older than no node, and so never a target.
 
 
 class Arrivals(NamedTuple):
@@ -85,7 +85,7 @@ def _choose_nodes(
             row = where(tickets < row_end(cells, earlier), row - 1, row)
         store(arrivals.tickets, start, tickets)
         store(arrivals.rows, start, row)
-        store(tile.batch_nodes, start, _NOBODY)
+        store(tile.batch_nodes, start, UNBORN)
         wanted = (load(arrivals.keys, start) < NO_KEY) & (tickets < dealt)
         timely = list_true(wanted, start, arrivals.timely, timely)
     draw_words(tile.random, arrivals.picks, (2 * timely + WIDTH - 1) // WIDTH)

@@ -22,7 +22,7 @@ _Entries = tuple[Lanes, Lanes]  # sortable keys and their nodes
 @step
 def _sortable(bits: Lanes) -> Lanes:
     """Make float32 bits sort as integers in the floats' order, or undo that."""
-    return bits ^ (where(bits < 0, convert(-1, np.int32), 0) >> 1)
+    return where(bits < 0, bits ^ (2**31 - 1), bits)
 
 
 @step

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plantednet.models.hyperbolic.tile import (
+    UNBORN,
     Bands,
     Law,
     Tile,
@@ -53,7 +54,6 @@ CAPACITY = 512  # An entry is a float32 key whose lowest bits give way to a plac
 MOST_LINKS = 32  # More would overfill the pool.
 _TILES = 8
 _EDGES = 2 * WIDTH  # The first places stand for what lies beyond each edge of each window.
-_UNBORN = 2**31 - 1
 _NO_ENTRY = 0x7E000000
 # Entries that are further apart differ by over 6e-5, which is thrice the keys' rounding errors.
 _CLOSE = 3 * CAPACITY
@@ -75,8 +75,8 @@ class Pool(NamedTuple):
 @step
 def _fill(law: Law, bands: Bands, tile: Tile, pool: Pool, own: int, runs: int) -> int:
     """Copy the windows in. Return the number of places taken, or 0 if there are too few."""
-    store(pool.nodes, 0, _UNBORN)
-    store(pool.nodes, WIDTH, _UNBORN)
+    store(pool.nodes, 0, UNBORN)
+    store(pool.nodes, WIDTH, UNBORN)
     for band in range(own + 1):
         start = bands.starts[band]
         members, low, high = bands.starts[band + 1] - start, tile.low[band], tile.high[band]
@@ -84,7 +84,7 @@ def _fill(law: Law, bands: Bands, tile: Tile, pool: Pool, own: int, runs: int) -
         pool.angles[WIDTH + band] = bands.angles[
             start + wrap(high, members) * (high - low < members)
         ]
-        pool.nodes[band] = pool.nodes[WIDTH + band] = start if high - low < members else _UNBORN
+        pool.nodes[band] = pool.nodes[WIDTH + band] = start if high - low < members else UNBORN
     size = _EDGES
     for run in range(runs):
         index, length = tile.runs[2 * run], tile.runs[2 * run + 1]
@@ -99,7 +99,7 @@ def _fill(law: Law, bands: Bands, tile: Tile, pool: Pool, own: int, runs: int) -
             prefetch(bands.angles, ahead)
             prefetch(bands.angles, ahead + WIDTH // 2)
             prefetch(bands.nodes, ahead)
-    store(pool.nodes, size, _UNBORN)
+    store(pool.nodes, size, UNBORN)
     for start in range(0, size, WIDTH):
         store(pool.weights, start, log_time(load(pool.nodes, start)))
     for start in range(0, size, WIDTH):
@@ -116,7 +116,7 @@ def _set_bounds(tile: Tile, pool: Pool, size: int) -> None:
         gap = convert(separation(load(pool.angles, start), middle) - half_width, np.float32)
         square = greater(gap, 0.0) * gap
         bound = load(pool.weights, start) * square * fused(square, -1 / 48, 1 / 4)
-        store(pool.bounds, start, where(load(pool.nodes, start) < _UNBORN, bound, np.inf))
+        store(pool.bounds, start, where(load(pool.nodes, start) < UNBORN, bound, np.inf))
 
 
 @step

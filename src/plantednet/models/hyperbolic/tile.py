@@ -33,6 +33,7 @@ from plantednet.support.lanes import (
 )
 
 NO_KEY = 1e30
+UNBORN = 2**31 - 2  # A node that is older than none, and so never a target.
 # A bound on the float32 rounding error of a difference of two excesses.
 ROUNDING = 6e-5
 BATCH = 64

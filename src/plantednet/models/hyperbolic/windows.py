@@ -20,6 +20,13 @@ def arc(tile: Tile) -> tuple[float, float]:
     return (first + last) / 2, (last - first) / 2 + ANGLE_ROUNDING
 
 
+@step
+def angle_between(a: float, b: float) -> float:
+    """`separation`, for one pair."""
+    difference = abs(a - b)
+    return min(difference, 2 * math.pi - difference)
+
+
 @stage
 def enter_band(bands: Bands, first: int, cursors: Array) -> int:
     """The band that holds the index `first`. Older bands' cursors are set to the angle there."""
@@ -96,8 +103,8 @@ def _widening(
     if most == 0:
         return 0
     # Most edges stay, which the next position alone shows.
-    gap = abs(bands.angles[np.uint64(start + wrap(edge - leftwards, members))] - middle)
-    taken, within = 0, WIDTH * (min(gap, 2 * math.pi - gap) <= limit)
+    beyond = bands.angles[np.uint64(start + wrap(edge - leftwards, members))]
+    taken, within = 0, WIDTH * (angle_between(beyond, middle) <= limit)
     while within == WIDTH:
         if leftwards:
             stop = wrap(edge - taken - 1, members) + 1
