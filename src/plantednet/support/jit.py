@@ -7,6 +7,7 @@ import numba
 from numba.core import event
 
 from plantednet.errors import log
+from plantednet.support.kernel_cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -16,15 +17,10 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_n
 
 
 def kernel(function: F) -> F:
-    """Compile a serial function that releases the GIL, and keep the result on disk.
-
-    numba notices changes to the kernel's own file only. After editing a `step` that another
-    file uses, delete the `__pycache__` folders.
-    """
-    try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # No folder is writable, so each process compiles for itself.
-        return cast(F, numba.njit(**_OPTIONS)(function))
+    """Compile a serial function that releases the GIL, and keep the result on disk."""
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = KernelCache(dispatcher)
+    return cast(F, dispatcher)
 
 
 def step(function: F) -> F:
