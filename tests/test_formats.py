@@ -141,7 +141,7 @@ def test_ids_are_names(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content", ["0 1 5\n1 2 7.5\n", "a;b;weight\n0;1;5\n1;2;7,5\n", "0 1 5\n1 0 5\n1 2 7.5\n"]
+    "content", ["0 1 5\n1 2 7.5\n", "a;b;weight\n0;1;5\n1;2;7,5\n", "0 1 2\n1 0 3\n1 2 7.5\n"]
 )
 def test_a_third_column_is_the_weight(tmp_path, content):
     net = read(tmp_path, content)

@@ -57,6 +57,9 @@ class Network:
     ) -> "Network":
         """A network from pairs of 0-based nodes. Loops and repeats are removed and reported.
 
+        The weights of repeats add up, unless the network is undirected and the whole list is its
+        own mirror image: an edge and its mirror image then count once.
+
         >>> Network.from_edges([(0, 1), (1, 2)], labels=[0, 0, 1])
         <Network: 3 nodes, 2 edges>
         """

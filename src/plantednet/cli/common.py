@@ -6,12 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
-NetworkPath = Annotated[Path, Argument(metavar="NETWORK", help="A network folder or file.")]
-Labels = Annotated[str | None, Option(help="A file of communities, or a node attribute.")]
-Header = Annotated[bool | None, Option(help="Whether an edge list has a header, if in doubt.")]
-Directed = Annotated[bool, Option("--directed", help="Keep the direction of a file's links.")]
+from plantednet.errors import InputError
+
 Seed = Annotated[int | None, Option(help="Drawn and reported if not given.")]
 Threads = Annotated[int | None, Option(help="All cores by default.")]
 Force = Annotated[bool, Option("--force", help="Replace what is at --out.")]
@@ -39,6 +37,8 @@ def parse_value(text: str) -> Any:
             return json.loads(candidate)
         except ValueError:
             pass
+        except RecursionError:
+            raise InputError(f"The value {text[:20]}... is nested too deeply.") from None
     try:
         values = [float(item) for item in text.split(",")]  # .5 and nan, which JSON lacks
     except ValueError:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, get_args
 import typer
 
 from plantednet.cli.common import Force, Format, OutFolder, Scheduler, parse_value, say
+from plantednet.cli.reading import Header
 from plantednet.errors import InputError
 from plantednet.models import MODELS, get_model
 
@@ -84,13 +85,20 @@ def _command(name: str) -> Callable[..., None]:
         out: OutFolder,
         format: Format = None,
         force: Force = False,
+        header: Header = None,
         shard_edges: Annotated[int | None, typer.Option(help=_SHARDS)] = None,
         scheduler: Scheduler = None,
         **given: Any,
     ) -> None:
-        from plantednet.formats import check_target
+        from plantednet.formats import check_target, read
 
         options = {k: _value(parameters[k], text) for k, text in given.items() if text is not None}
+        if header is not None:
+            if "base" not in options:
+                raise InputError(
+                    "--header and --no-header apply to a file that is given as --base."
+                )
+            options["base"] = read(given["base"], header=header)
         if scheduler or shard_edges is not None or _is_for_shards(name, options, format, out):
             from plantednet.models.hyperbolic.streaming import SHARD_EDGES, write_shards
 
@@ -111,5 +119,7 @@ def _command(name: str) -> Callable[..., None]:
     own = list(inspect.signature(command).parameters.values())[:-1]
     if MODELS[name][0] != "hyperbolic":
         own = own[:-2]  # Only those stream.
+    if "base" not in parameters:
+        own = [parameter for parameter in own if parameter.name != "header"]
     command.__dict__["__signature__"] = inspect.Signature([*map(_flag, parameters.values()), *own])
     return command

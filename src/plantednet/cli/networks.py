@@ -11,13 +11,9 @@ from typer import Argument, Option
 
 import plantednet as pn
 from plantednet.cli.common import (
-    Directed,
     Force,
     Format,
-    Header,
     Json,
-    Labels,
-    NetworkPath,
     OutFolder,
     Seed,
     Threads,
@@ -25,12 +21,14 @@ from plantednet.cli.common import (
     say,
     split_names,
 )
+from plantednet.cli.reading import NetworkFile, reads_network
 from plantednet.errors import InputError
 from plantednet.support.files import require_free, staged
 
 
+@reads_network
 def detect(
-    network: NetworkPath,
+    network: NetworkFile,
     method: Annotated[
         str, Option(help="louvain, leiden, infomap, walktrap, fast_greedy or label_propagation.")
     ] = "louvain",
@@ -42,8 +40,6 @@ def detect(
     weighted: Annotated[bool, Option("--weighted/--unweighted", help="Use weights.")] = True,
     seed: Seed = None,
     threads: Threads = None,
-    directed: Directed = False,
-    header: Header = None,
     force: Force = False,
 ) -> None:
     """Find communities, and write each node with its label.
@@ -62,7 +58,7 @@ def detect(
     configured(method, options)
     if out:
         require_free(out, force)
-    net, seed = pn.read(network, directed=directed, header=header), resolve_seed(seed)
+    net, seed = network.read(), resolve_seed(seed)
     labels = pn.detect(net, method, seed=seed, threads=threads, weighted=weighted, **options)
     if out:
         with staged(out, force=force) as scratch:
@@ -74,14 +70,13 @@ def detect(
     say(f"{method} found {labels.max(initial=-1) + 1} communities with seed {seed}.")
 
 
+@reads_network
 def score(
-    network: NetworkPath,
+    network: NetworkFile,
     found: Annotated[Path, Argument(metavar="FOUND", help="A file of communities.")],
     scores: Annotated[
         list[str] | None, Option("--scores", "--names", help="Joined by commas.")
     ] = None,
-    labels: Labels = None,
-    header: Header = None,
     as_json: Json = False,
 ) -> None:
     """Compare found communities with a network's own.
@@ -92,25 +87,26 @@ def score(
     """
     from plantednet.formats import blaming, label_files
 
-    truth = pn.read(network, labels=labels, header=header)
+    truth = network.read()
     if truth.membership_rows() is None:
-        raise InputError(f"{network} has no communities to score against. Give them with --labels.")
+        raise InputError(
+            f"{network.path} has no communities to score against. Give them with --labels."
+        )
     with blaming(found):
         answer = label_files.attach(truth, found, add_nodes=False)
     print_values(pn.score(truth, answer, split_names(scores)), as_json)
 
 
+@reads_network
 def measure(
-    network: NetworkPath,
+    network: NetworkFile,
     names: Annotated[list[str] | None, Argument(help="The measures; else the cheap ones.")] = None,
     measures: Annotated[
         list[str] | None, Option("--measures", "--names", help="The same, joined by commas.")
     ] = None,
-    labels: Labels = None,
     repeats: Annotated[int | None, Option(help="For the stochastic measures.")] = None,
     seed: Seed = None,
     threads: Threads = None,
-    header: Header = None,
     as_json: Json = False,
 ) -> None:
     """Measure a network.
@@ -119,7 +115,7 @@ def measure(
     Example:
       plantednet measure net clustering mixing --json
     """
-    net = pn.read(network, labels=labels, header=header)
+    net = network.read()
     chosen = split_names([*(names or []), *(measures or [])])
     result = pn.measure(net, chosen, repeats=repeats, seed=seed, threads=threads)
     print_values(result, as_json, standard_errors=result.standard_errors, reasons=result.reasons)
@@ -127,11 +123,10 @@ def measure(
         say(f"The estimates used seed {result.seed}.")
 
 
+@reads_network
 def plot(
-    network: NetworkPath,
+    network: NetworkFile,
     out: Annotated[Path, Option(help="A .png, .svg or .pdf file.")],
-    labels: Labels = None,
-    header: Header = None,
     force: Force = False,
 ) -> None:
     """Draw a network on the disk, coloured by community.
@@ -141,7 +136,7 @@ def plot(
       plantednet plot net --out net.png
     """
     require_free(out, force)
-    pn.read(network, labels=labels, header=header).plot(out, force=force)
+    network.read().plot(out, force=force)
     say(f"Wrote {out}.")
 
 
@@ -165,14 +160,13 @@ def replay(
     say(f"Wrote {out}: the same network.")
 
 
+@reads_network
 def fit(
-    network: NetworkPath,
+    network: NetworkFile,
     model: Annotated[str, Option(help="npso or lfr.")] = "npso",
     out: Annotated[Path | None, Option(help="An experiment file to write, for the twins.")] = None,
-    labels: Labels = None,
     seed: Seed = None,
     threads: Threads = None,
-    header: Header = None,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
@@ -184,9 +178,7 @@ def fit(
     """
     if out:
         require_free(out, force)
-    result = pn.fit(
-        pn.read(network, labels=labels, header=header), model, seed=seed, threads=threads
-    )
+    result = pn.fit(network.read(), model, seed=seed, threads=threads)
     # Reading it back turns NaN, which JSON lacks, into null.
     plain = json.loads(json.dumps(asdict(result)), parse_constant=lambda _: None)
     print(json.dumps(plain) if as_json else result)

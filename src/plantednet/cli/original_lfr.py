@@ -1,6 +1,8 @@
 """`plantednet lfr`: the flags and files of Lancichinetti and Fortunato's programs."""
 
+import itertools
 import math
+import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,6 +12,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import plantednet as pn
+from plantednet.cli.common import say
 from plantednet.errors import InputError, unknown
 from plantednet.support.files import staged
 
@@ -94,6 +97,14 @@ def _options(flags: dict[str, float]) -> dict[str, Any]:
     return options
 
 
+def _set_aside(name: str) -> None:
+    """The programs' names are fixed, so it is the user's file that must make way."""
+    numbered = (f"{name}.{number}" for number in itertools.count(1))
+    free = next(other for other in numbered if not os.path.lexists(other))
+    os.rename(name, free)
+    say(f"{name} is not from an earlier run, so it is kept as {free}.")
+
+
 def lfr(
     flags: Annotated[list[str], Argument(metavar="FLAGS", help="The original programs' flags.")],
     directed: Annotated[
@@ -102,8 +113,8 @@ def lfr(
 ) -> None:
     """Stand in for the original LFR programs.
 
-    It replaces network.dat, community.dat and statistics.dat in the working folder, and takes its
-    seed from time_seed.dat.
+    It writes network.dat, community.dat and statistics.dat in the working folder, in place of an
+    earlier run's, and takes its seed from time_seed.dat.
 
     \b
     Required: -N, -k, -maxk, and -mu or, for weights, -muw.
@@ -124,8 +135,11 @@ def lfr(
         network = replace(network, weights=pl.Series(network.weights).round_sig_figs(6).to_numpy())
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=".") as scratch:
         lfr_files.write(network, Path(scratch, lfr_files.EDGES))
-        Path(scratch, "statistics.dat").write_text(statistics_text(network))
-        for file in Path(scratch).iterdir():
+        Path(scratch, lfr_files.STATISTICS).write_text(statistics_text(network))
+        replaceable = lfr_files.earlier_output(Path())
+        for file in sorted(Path(scratch).iterdir()):
+            if file.name not in replaceable and os.path.lexists(file.name):
+                _set_aside(file.name)
             file.replace(file.name)
     achieved = network.provenance["achieved"]
     print(f"network of {network.n} vertices and {len(network.edges)} edges; seed {seed}")

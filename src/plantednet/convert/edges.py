@@ -12,6 +12,9 @@ from plantednet.network import Network, node_pairs
 from plantednet.support.arrays import Array, edge_keys, key_pairs, run_starts
 from plantednet.support.machine import MAX_NODES, require_memory
 
+# Programs print six significant digits by default, and the two ways may differ in the last.
+_ROUNDING = 1.1e-5
+
 
 def noted(network: Network, *notes: str) -> Network:
     """The network, with what was done to its source recorded and told to the user."""
@@ -74,10 +77,34 @@ def _simplify(
     repeats = len(keys) - firsts.sum()
     notes.append(f"Merged {repeats} repeated edges{'' if directed else ', in either direction'}.")
     if weights is not None:
-        weights = weights[np.argsort(keys)]
-        if (run_starts(weights) & ~firsts).any():
-            notes.append("The repeats' weights differ, so they were added up.")
-            weights = np.add.reduceat(weights, np.flatnonzero(firsts))
-        else:
-            weights = weights[firsts]
+        order = np.argsort(keys)
+        backward = (pairs[:, 0] > pairs[:, 1])[order]
+        weights, mirrored = _merged_weights(weights[order], backward, firsts)
+        notes.append(
+            "Every edge is listed both ways with the same weight, so it counts once."
+            if mirrored
+            else "The repeats' weights were added up."
+        )
     return key_pairs(ordered[firsts].astype(np.int64, copy=False), n), weights, notes
+
+
+def _merged_weights(weights: Array, backward: Array, firsts: Array) -> tuple[Array, bool]:
+    """Each edge's weight, and whether the list is its own mirror image.
+
+    An edge's repeats stand together, and `firsts` marks where they start. `backward` marks those
+    that were listed from the higher node to the lower.
+    """
+    starts = np.flatnonzero(firsts)
+    counts = np.diff(starts, append=len(weights))
+    if (
+        counts.max() > 2
+    ):  # In order of size, repeats pair off, and their sum is the same in any file.
+        order = np.lexsort((weights, np.cumsum(firsts)))
+        weights, backward = weights[order], backward[order]
+    balanced = np.array_equal(2 * np.add.reduceat(backward, starts, dtype=np.int64), counts)
+    with np.errstate(over="ignore"):
+        mirrored = balanced and np.allclose(weights[backward], weights[~backward], _ROUNDING, 0)
+        sums = np.add.reduceat(weights / 2 if mirrored else weights, starts)
+    if not np.isfinite(sums).all():
+        raise InputError("The weights of a repeated edge add up to infinity. Scale them down.")
+    return sums, mirrored

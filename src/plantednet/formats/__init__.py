@@ -1,6 +1,7 @@
 """Reading and writing networks."""
 
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,11 +19,13 @@ from plantednet.formats import (
     label_files,
     lfr_files,
     matrices,
+    ownership,
     parquet,
 )
 from plantednet.formats.options import Format, ReadOptions
 from plantednet.network import Network
 from plantednet.support.files import PathLike, require_free, staged
+from plantednet.support.forks import require_unforked
 
 FORMATS = {
     "tsv": Format(
@@ -60,30 +63,34 @@ def blaming(path: Path) -> Iterator[None]:
         raise InputError(f"{path} does not exist.")
     try:
         yield
-    except (InputError, OSError, EOFError) as error:
+    except (InputError, OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{path}: it is nested too deeply to be read.") from None
 
 
 def read(
     path: PathLike,
     *,
     labels: PathLike | None = None,
-    directed: bool = False,
+    directed: bool | None = None,
     header: bool | None = None,
 ) -> Network:
     """Read a network folder or file. docs/formats.md lists the formats and the rules.
 
-    `labels` is a file's path or the name of a node attribute. A file's direction is kept only if
-    `directed`. `header` settles whether an edge list's first row names its columns. What was
-    merged, dropped or ignored is logged, and kept in `provenance["notes"]`.
+    `labels` is a file's path or the name of a node attribute. `directed` keeps or drops a file's
+    direction; by default only a file that plantednet wrote keeps it, and a folder always does.
+    `header` settles whether an edge list's first row names its columns. What was merged, dropped
+    or ignored is logged, and kept in `provenance["notes"]`.
     """
+    require_unforked()
     source = Path(path)
     label_file = Path(labels) if labels is not None and Path(labels).is_file() else None
     attribute = None if labels is None or label_file else str(labels)
     options = ReadOptions(attribute, directed, header)
     if (source / lfr_files.EDGES).is_file() and not (source / folder.RECORD).exists():
         source /= lfr_files.EDGES
-    if (source.parent / folder.INCOMPLETE).exists():
+    if folder.unfinished_request(source.parent):
         source = source.parent  # Some shards are not the network, so fail as the folder does.
     with blaming(source):
         parts = source.suffix == ".parquet" and not (source / folder.RECORD).exists()
@@ -93,6 +100,7 @@ def read(
             # Given labels take the place of community.dat.
             is_lfr = source.name == lfr_files.EDGES and not label_file
             name = "lfr" if is_lfr else _format_by_suffix(source) or "tsv"
+            options = options.as_written(folder.holds_directed_edges(source, FORMATS))
             network = FORMATS[name].read(source, options)
             network = replace(network, provenance={"file": source.name, **network.provenance})
     if label_file:
@@ -110,20 +118,23 @@ def check_target(path: Path, format: str | None, force: bool) -> str:
     if path.suffix.lower() in _NOT_FOLDERS:
         raise InputError(f"Cannot write a {path.suffix} file. Give a folder's name, and a format.")
     if by_suffix is None:
-        folder.require_only_ours(path, FORMATS)
+        ownership.replaceable_files(path, FORMATS, force)
     elif name != by_suffix or path.suffix.lower() == ".gz":
         raise InputError(f"Cannot write {path.name} as {name}. Give a folder's name instead.")
-    require_free(path, force)
+    else:
+        require_free(path, force)
     return name
 
 
 def write(graph: Any, path: PathLike, *, format: str | None = None, force: bool = False) -> None:
+    require_unforked()
     network, target = as_network(graph), Path(path)
     name = check_target(target, format, force)
     entry = FORMATS[name]
     assert entry.write is not None
-    with staged(target, force=force) as scratch:
-        if _format_by_suffix(target):
+    if _format_by_suffix(target):
+        with staged(target, force=force) as scratch:
             noted(network, *entry.write(network, scratch))
-        else:
+    else:
+        with ownership.staged_folder(target, FORMATS, force) as scratch:
             folder.write_folder(network, scratch, name, entry)

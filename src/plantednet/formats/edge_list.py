@@ -10,19 +10,21 @@ from plantednet.errors import InputError
 from plantednet.formats import headers, text
 from plantednet.formats.clean_lists import THIRD_COLUMN, read_clean
 from plantednet.formats.named_nodes import from_named_ends
-from plantednet.formats.options import ReadOptions
+from plantednet.formats.options import ReadOptions, signature, signed_as
 from plantednet.formats.tables import edge_table
 from plantednet.formats.text import Rows, is_number
 from plantednet.network import Network
 from plantednet.support.arrays import Array
 
 _SAY_WHICH = "Say whether it is a header with --header or --no-header (header= in Python)."
+_DIRECTED_COLUMN = "directed"
 
 
 def read_text(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
     content = text.read_text(path)
-    if options.header is None and (network := read_clean(content, options.directed)):
+    options = options.as_written(signed_as("directed", content[:80].partition("\n")[0]))
+    if options.header is None and (network := read_clean(content, bool(options.directed))):
         return network
     keys: set[str] = set()
     if "{" in content:  # networkx writes each edge's attributes as a Python dict.
@@ -60,11 +62,17 @@ def read_text(path: Path, options: ReadOptions) -> Network:
     elif not titles and options.header is None:
         _refuse_counts(rows, ids)
     used = {source, target, weight}
+    if (
+        titles[-1:] == [_DIRECTED_COLUMN]
+        and (rows.column(width - 1).str.to_lowercase() == "true").all()
+    ):
+        options = options.as_written(True)
+        used.add(width - 1)
     ignored = [titles[i] if titles else str(i + 1) for i in range(width) if i not in used]
     if ignored:
         rows.notes.append(f"Ignored the columns {', '.join(ignored)}.")
     weights = None if weight is None else _weights(rows, rows.column(weight))
-    return noted(from_named_ends(ids, weights, options.directed), *rows.notes)
+    return noted(from_named_ends(ids, weights, bool(options.directed)), *rows.notes)
 
 
 def _weight_of(attributes: re.Match[str], keys: set[str]) -> str:
@@ -128,9 +136,14 @@ def _weights(rows: Rows, texts: pl.Series) -> Array:
 def write_text(network: Network, path: Path) -> list[str]:
     table = edge_table(network)
     separator = "," if path.suffix.lower() == ".csv" else "\t"
-    text.write_table(
-        table, path, separator=separator, header=separator == "," or pl.String in table.dtypes
-    )
+    header = separator == "," or pl.String in table.dtypes
+    with path.open("wb") as file:
+        # Programs that read tables expect no comment, and those that read bare pairs no column.
+        if network.directed and header:
+            table = table.with_columns(pl.lit(True).alias(_DIRECTED_COLUMN))
+        elif network.directed:
+            file.write(f"# {signature(network)}\n".encode())
+        text.write_table(table, file, separator=separator, header=header)
     return edges_only_notes(network)
 
 

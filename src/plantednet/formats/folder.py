@@ -1,5 +1,6 @@
 """The network folder: the edges, a table of nodes, and network.json."""
 
+import contextlib
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -40,44 +41,67 @@ def checksum(edges: Array, n: int) -> int:
     return total % CHECKSUMS
 
 
+def _read_object(file: Path, *keys: str) -> dict[str, Any]:
+    """A JSON object that has at least these keys."""
+    try:
+        record = json.loads(file.read_text("utf-8-sig"))
+    except FileNotFoundError:
+        raise InputError(f"There is no {file}, so this is no complete network folder.") from None
+    except ValueError as error:
+        raise InputError(f"{file} is not a network's record: {error}") from None
+    except RecursionError:
+        raise InputError(f"{file} is not a network's record: it is nested too deeply.") from None
+    for key in keys:
+        if not isinstance(record, dict) or key not in record:
+            raise InputError(f"{file} is not a network's record: it has no {key}.")
+    return dict(record)
+
+
+def _read_supported(file: Path, *keys: str) -> dict[str, Any]:
+    record = _read_object(file, "format_version", *keys)
+    if not isinstance(version := record["format_version"], int):
+        raise InputError(f"{file} is not a network's record: its format_version is no number.")
+    if version > FORMAT_VERSION:
+        raise InputError(f"{file} has format version {version}. Upgrade plantednet to read it.")
+    return record
+
+
 def read_record(path: Path) -> dict[str, Any]:
     file = path / RECORD if path.is_dir() else path
     if file.with_name(INCOMPLETE).exists():
         raise InputError("the folder is incomplete. Run the same generate command to finish it.")
-    try:
-        record = json.loads(file.read_text("utf-8-sig"))
-        version = int(record["format_version"])
-    except FileNotFoundError:
-        raise InputError(f"There is no {file}, so this is no complete network folder.") from None
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{file} is not a network's record: {error!r}") from None
-    if version > FORMAT_VERSION:
-        raise InputError(f"{file} has format version {version}. Upgrade plantednet to read it.")
-    return dict(record)
+    return _read_supported(file)
 
 
-def require_only_ours(folder: Path, formats: dict[str, Format]) -> None:
-    """Even --force deletes nothing but a network's own files."""
-    ours = {
-        RECORD,
-        INCOMPLETE,
-        ".lock",
-        _NODES,
-        NODES_PARQUET,
-        lfr_files.COMMUNITIES,
-        *(entry.file_name for entry in formats.values()),
-    }
-    if folder.is_file():
-        raise InputError(f"{folder} already exists as a file. Choose another name for the folder.")
-    if folder.is_dir() and (
-        other := sorted(
-            {p.name for p in folder.iterdir() if not p.name.startswith(".partial-")} - ours
-        )
-    ):
-        raise InputError(
-            f"{folder} already exists and holds {other[0]}, which is no part of a network. "
-            "Choose another folder."
-        )
+def unfinished_request(folder: Path) -> dict[str, Any] | None:
+    """The provenance of the shards that are being written here, if any are."""
+    with contextlib.suppress(InputError, OSError):
+        return _read_object(folder / INCOMPLETE, "model", "seed", "shard_edges")
+    return None
+
+
+def recorded_names(folder: Path, formats: dict[str, Format]) -> set[str]:
+    """What the folder's records say that we wrote. A record that is not ours says nothing."""
+    names = set()
+    if unfinished_request(folder):
+        names |= {INCOMPLETE, formats["parquet"].file_name, NODES_PARQUET}
+    with contextlib.suppress(InputError, OSError, TypeError):
+        record = _read_supported(folder / RECORD, *_LAYOUT)
+        name = record["format"]
+        edges = look_up("format", name, formats).file_name
+        names |= {RECORD, edges, NODES_PARQUET if name == "parquet" else _NODES}
+        if name == "lfr" and {"label", "communities"} & set(record["columns"]):
+            names.add(lfr_files.COMMUNITIES)
+    return names
+
+
+def holds_directed_edges(file: Path, formats: dict[str, Format]) -> bool:
+    """Whether the file is the edges of a directed network's folder."""
+    with contextlib.suppress(InputError, OSError):
+        record = _read_supported(file.with_name(RECORD), *_LAYOUT)
+        entry = look_up("format", record["format"], formats)
+        return entry.file_name == file.name and record["directed"] is True
+    return False
 
 
 def write_record(
@@ -94,12 +118,11 @@ def write_record(
 
 
 def write_folder(network: Network, folder: Path, name: str, entry: Format) -> None:
-    folder.mkdir()
     nodes = node_table(network)
     edges = edge_table(replace(network, names=None))
     if name == "parquet":
-        nodes.write_parquet(folder / NODES_PARQUET)
-        edges.write_parquet(folder / entry.file_name)
+        parquet.save(nodes, folder / NODES_PARQUET)
+        parquet.save(edges, folder / entry.file_name)
     else:
         text.write_table(nodes, folder / _NODES)
         if name == "tsv":

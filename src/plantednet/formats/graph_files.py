@@ -4,6 +4,7 @@ import html
 import re
 import tempfile
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,11 +14,24 @@ from plantednet.convert.attributes import with_attributes
 from plantednet.convert.edges import from_edges, noted
 from plantednet.convert.graphs import igraph_columns, igraph_edges
 from plantednet.errors import InputError
-from plantednet.formats import edge_blocks, text
+from plantednet.formats import edge_blocks, graph_writers, text
 from plantednet.formats.options import ReadOptions
 from plantednet.network import Network
 from plantednet.support.arrays import Array, lower_first
 from plantednet.support.machine import require_memory
+
+# Each reader's way to make a file directed: a pattern and what replaces it.
+_AS_DIRECTED = {
+    "Read_GML": (
+        r"\b(graph\s*\[)|\bdirected\s+0\b",
+        lambda m: f"{m[1]} directed 1 " if m[1] else "",
+    ),
+    "Read_GraphML": (
+        r"""edgedefault\s*=\s*["']undirected["']""",
+        lambda _: 'edgedefault="directed"',
+    ),
+    "Read_Pajek": (r"(?im)^\s*\*edges", lambda _: "*Arcs"),
+}
 
 
 class _Parsed(NamedTuple):
@@ -28,6 +42,15 @@ class _Parsed(NamedTuple):
 
 
 def _parse(content: str, reader: str) -> _Parsed:
+    parsed = _parse_with_igraph(content, reader)
+    if parsed.edge_attributes and not parsed.graph.is_directed() and parsed.graph.has_multiple():
+        # igraph forgets which end came first, and that tells a mirror image from a repeat.
+        arcs = _parse_with_igraph(re.sub(*_AS_DIRECTED[reader], content), reader)
+        return parsed._replace(edges=arcs.edges)
+    return parsed
+
+
+def _parse_with_igraph(content: str, reader: str) -> _Parsed:
     """igraph's warnings become notes."""
     import igraph
 
@@ -72,7 +95,7 @@ def _parse_block(content: str, reader: str, edge: re.Pattern[str]) -> _Parsed | 
         attributes = dict.fromkeys(attributes, weights)
     elif attributes:
         return None
-    return _Parsed(graph, edges if graph.is_directed() else lower_first(edges), attributes, notes)
+    return _Parsed(graph, edges, attributes, notes)
 
 
 def _without_source(message: str) -> str:
@@ -93,8 +116,10 @@ def _network(parsed: _Parsed, options: ReadOptions, name_attributes: list[str]) 
     if ignored := sorted(set(attributes) - {"weight", "id"}):
         notes.append(f"Ignored the edge attributes {', '.join(ignored)}.")
     notes += options.direction_notes(graph.is_directed())
-    directed = options.directed and graph.is_directed()
+    directed = bool(options.directed) and graph.is_directed()
     network = from_edges(edges, graph.vcount(), None, weights, directed)
+    if not graph.is_directed():
+        network = replace(network, edges=lower_first(network.edges))
     network = with_attributes(network, igraph_columns(graph), options.attribute)
     for attribute in name_attributes:
         if attribute in graph.vs.attributes() and attribute != options.attribute:
@@ -111,6 +136,7 @@ def _decoded(entity: re.Match[str]) -> str:
 def read_gml(path: Path, options: ReadOptions) -> Network:
     # igraph decodes the named entities only, and networkx writes numeric ones.
     content = text.read_text(path)
+    options = options.as_written(bool(graph_writers.DIRECTED_GML.match(content)))
     content = re.sub(r"&#x?\w+;", _decoded, content) if "&" in content else content
     parsed = _parse_block(content, "Read_GML", edge_blocks.GML) or _parse(content, "Read_GML")
     return _network(parsed, options, ["name", "label", "id"])
@@ -118,6 +144,7 @@ def read_gml(path: Path, options: ReadOptions) -> Network:
 
 def read_graphml(path: Path, options: ReadOptions) -> Network:
     content, reader = text.read_text(path), "Read_GraphML"
+    options = options.as_written(bool(graph_writers.DIRECTED_GRAPHML.match(content)))
     parsed = _parse_block(content, reader, edge_blocks.GRAPHML) or _parse(content, reader)
     graph = parsed.graph
     # n0, n1, ... is how igraph, and so this package, writes nodes that have no names.

@@ -1,6 +1,7 @@
 """Writing GML and GraphML, with every digit of their numbers."""
 
 import io
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -14,6 +15,14 @@ from plantednet.network import Network
 _ROWS_AT_ONCE = 2**16
 _GRAPHML = "http://graphml.graphdrawing.org/xmlns"
 _NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+
+# How the files start that we write, and have written in every release, for directed networks.
+DIRECTED_GML = re.compile(r'Creator "plantednet"\ngraph \[\n  directed 1\n')
+DIRECTED_GRAPHML = re.compile(
+    rf'<\?xml .*\n<graphml xmlns="{_GRAPHML}">\n'
+    r'(?:  <key id="(\w+)" for="\w+" attr.name="\1" .*\n)*'
+    r'  <graph id="G" edgedefault="directed">\n(?:    <node id="n0"><|  </graph>)'
+)
 
 
 def _tables(network: Network) -> tuple[pl.DataFrame, pl.DataFrame]:

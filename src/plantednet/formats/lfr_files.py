@@ -1,5 +1,6 @@
 """network.dat and community.dat, in the layout of Lancichinetti and Fortunato's programs."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,32 @@ from plantednet.support.arrays import edge_keys, key_pairs
 
 EDGES = "network.dat"
 COMMUNITIES = "community.dat"
+STATISTICS = "statistics.dat"
+_LAYOUTS = {
+    EDGES: rb"(?:[1-9]\d*\t[1-9]\d*(?:\t\S+)?\r?\n)+",
+    COMMUNITIES: rb"(?:[1-9]\d*\t(?:\d+ )+\r?\n)+",
+    STATISTICS: rb"(?s)(?:in-)?degree distribution \(probability density.*",
+}
+
+
+def _start(path: Path) -> bytes:
+    """The first lines of a file, if there is one."""
+    if not path.is_file():
+        return b""
+    with path.open("rb") as file:
+        return b"".join(file.readlines(2**12))
+
+
+def earlier_output(folder: Path) -> set[str]:
+    """The files that are as a run of the programs leaves them, which keep no other record."""
+    found = {
+        name for name, layout in _LAYOUTS.items() if re.fullmatch(layout, _start(folder / name))
+    }
+    return set() if found == {EDGES} else found  # Alone, it may be anybody's edge list.
 
 
 def read(path: Path, options: ReadOptions) -> Network:
+    options = options.as_written(b"in-degree" in _start(path.with_name(STATISTICS)))
     network, communities = edge_list.read_text(path, options), path.with_name(COMMUNITIES)
     if path.name == EDGES and communities.exists():
         try:

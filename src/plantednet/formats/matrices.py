@@ -1,5 +1,6 @@
 """Adjacency matrices: Matrix Market and MATLAB. Both count from 1, and so do the nodes' names."""
 
+import gzip
 import io
 import re
 import zlib
@@ -16,10 +17,10 @@ from plantednet.convert.matrices import from_matrix, require_rows, to_scipy
 from plantednet.errors import InputError
 from plantednet.formats import text
 from plantednet.formats.number_lines import read_lines
-from plantednet.formats.options import ReadOptions
+from plantednet.formats.options import ReadOptions, signature, signed_as
 from plantednet.formats.tables import edge_table
 from plantednet.network import Network
-from plantednet.support.arrays import Array, lower_first
+from plantednet.support.arrays import Array, distinct, edge_keys, lower_first
 from plantednet.support.machine import require_memory
 
 _PLAIN_TOP = re.compile(
@@ -28,6 +29,7 @@ _PLAIN_TOP = re.compile(
     rb"(?P<n>[0-9]{1,10}) (?P=n) (?P<entries>[0-9]{1,18})\n"
 )
 _ADJACENCY_NAMES = ("x", "A", "adj", "adjacency", "network")
+_SIGNATURE_VARIABLE = "written_by"
 
 
 class _Entries(NamedTuple):
@@ -96,18 +98,36 @@ def _entries(content: bytes, directed: bool) -> _Entries:
     return _Entries(n, pairs, matrix.data[listed], symmetry == "general")
 
 
+def _second_line(path: Path) -> str:
+    if not path.is_file():  # A pipe can be read only once.
+        return ""
+    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+        file.readline(200)
+        return str(file.readline(200).decode(errors="replace"))
+
+
+def _is_binary(pairs: Array, values: Array | None, n: int) -> bool:
+    """Whether the matrix holds only ones, once its repeated entries are added up."""
+    return values is None or (
+        bool((values == 1).all()) and len(distinct(edge_keys(pairs, n, ordered=True))) == len(pairs)
+    )
+
+
 def read_mtx(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
-    n, pairs, values, general = _plain_entries(path, options.directed) or _entries(
-        text.read_text(path).strip().encode() + b"\n", options.directed
+    signed = _second_line(path)
+    options = options.as_written(signed_as("directed", signed))
+    directed, weighted = bool(options.directed), signed_as("weighted", signed)
+    n, pairs, values, general = _plain_entries(path, directed) or _entries(
+        text.read_text(path).strip().encode() + b"\n", directed
     )
     require_rows(n)
     notes = options.direction_notes(general)
-    if values is not None and (zeros := len(values) - np.count_nonzero(values)):
+    if values is not None and not weighted and (zeros := len(values) - np.count_nonzero(values)):
         notes.append(f"Dropped {zeros} entries of 0.")
         pairs, values = pairs[values != 0], values[values != 0]
-    weights = None if values is None or (values == 1).all() else values
-    network = from_edges(pairs, n, None, weights, options.directed)
+    weights = values if weighted or not _is_binary(pairs, values, n) else None
+    network = from_edges(pairs, n, None, weights, directed)
     return noted(replace(network, names=np.arange(1, n + 1)), *notes)
 
 
@@ -118,6 +138,7 @@ def write_mtx(network: Network, path: Path) -> list[str]:
     symmetry = "general" if network.directed else "symmetric"
     with path.open("wb") as file:
         file.write(f"%%MatrixMarket matrix coordinate {field} {symmetry}\n".encode())
+        file.write(f"% {signature(network)}\n".encode())
         file.write(f"{n} {n} {len(edges)}\n".encode())
         table = edge_table(Network(n + 1, listed + 1, weights=network.weights))
         table.write_csv(file, separator=" ", include_header=False)
@@ -143,13 +164,17 @@ def read_mat(path: Path, options: ReadOptions) -> Network:
     except (ValueError, TypeError, IndexError, zlib.error, matrix_io.matlab.MatReadError) as error:
         raise InputError(f"it cannot be read as a MATLAB file: {error}") from None
     variables = _with_fields(variables)
+    signed = "".join(map(str, np.ravel(variables.pop(_SIGNATURE_VARIABLE, ""))))
+    options = options.as_written(signed_as("directed", signed))
     name = _adjacency_name(variables)
     matrix = sparse.csc_array(variables.pop(name))
     try:
         matrix.check_format()
     except ValueError as error:
         raise InputError(f"its matrix {name} is damaged: {error}") from None
-    network = from_matrix(matrix, options.directed)
+    network = from_matrix(matrix, bool(options.directed))
+    if network.weights is None and signed_as("weighted", signed):
+        network = replace(network, weights=np.ones(len(network.edges)))
     columns: dict[str, Any] = {"name": np.arange(1, network.n + 1)}
     for key, value in variables.items():
         if sorted(value.shape) == [1, network.n] and not sparse.issparse(value):
@@ -196,7 +221,7 @@ def _adjacency_name(variables: dict[str, Any]) -> str:
 def write_mat(network: Network, path: Path) -> list[str]:
     from scipy import io as matrix_io
 
-    variables = {"x": to_scipy(network, by_columns=True)}
+    variables = {"x": to_scipy(network, by_columns=True), _SIGNATURE_VARIABLE: signature(network)}
     for name, values in node_attributes(network).items():
         if values.dtype.kind in "OU":
             variables[name] = np.array(

@@ -1,6 +1,7 @@
 """Edge lists as Parquet."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,12 +10,13 @@ from plantednet.convert.edges import noted
 from plantednet.errors import InputError
 from plantednet.formats import edge_list, headers, text
 from plantednet.formats.named_nodes import from_named_ends, from_number_pairs
-from plantednet.formats.options import ReadOptions
+from plantednet.formats.options import ReadOptions, signature, signed_as
 from plantednet.formats.tables import edge_table
 from plantednet.network import Network
 from plantednet.support.machine import require_memory
 
 _FIT_INT64 = pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32
+_SIGNATURE_KEY = "network"
 
 
 def load(path: Path) -> pl.DataFrame:
@@ -30,8 +32,26 @@ def load(path: Path) -> pl.DataFrame:
         raise InputError(f"it cannot be read as Parquet: {error}") from None
 
 
+def save(table: pl.DataFrame, path: Path, **options: Any) -> None:
+    try:
+        table.write_parquet(path, **options)
+    except pl.exceptions.PolarsError as error:  # This is how Polars reports a full disk.
+        raise OSError(f"Cannot write Parquet in {path.parent}: {error}") from None
+
+
+def metadata(path: Path) -> dict[str, str]:
+    """Empty for anything but a Parquet file."""
+    try:
+        with path.open("rb") as file:
+            return pl.read_parquet_metadata(file)
+    except (OSError, pl.exceptions.PolarsError):
+        return {}
+
+
 def read(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
+    options = options.as_written(signed_as("directed", metadata(path).get(_SIGNATURE_KEY, "")))
+    directed = bool(options.directed)
     table = load(path)
     first = table.columns[0] if table.width > 2 else None
     numbered = first in text.ROW_NUMBER_TITLES and text.counts_up(table[:, 0])
@@ -53,11 +73,11 @@ def read(path: Path, options: ReadOptions) -> Network:
     notes = [f"Ignored the columns {', '.join(ignored)}."] if ignored else []
     if all(end.dtype in _FIT_INT64 for end in ends):
         pairs = np.column_stack([end.to_numpy() for end in ends])
-        return noted(from_number_pairs(pairs, weights, options.directed), *notes)
+        return noted(from_number_pairs(pairs, weights, directed), *notes)
     ids = text.as_ids(pl.concat([end.cast(pl.String) for end in ends]))
-    return noted(from_named_ends(ids, weights, options.directed), *notes)
+    return noted(from_named_ends(ids, weights, directed), *notes)
 
 
 def write(network: Network, path: Path) -> list[str]:
-    edge_table(network).write_parquet(path)
+    save(edge_table(network), path, metadata={_SIGNATURE_KEY: signature(network)})
     return edge_list.edges_only_notes(network)

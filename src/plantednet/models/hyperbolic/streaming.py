@@ -1,7 +1,7 @@
 """Hyperbolic networks whose edges need not fit in memory. Only the nodes must."""
 
-import contextlib
 import json
+import math
 import shutil
 import threading
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from plantednet.errors import InputError, log
-from plantednet.formats import FORMATS, folder
+from plantednet.formats import FORMATS, folder, ownership, parquet
 from plantednet.formats.tables import edge_table, node_table
 from plantednet.models import get_model
 from plantednet.models.definition import Recipe
@@ -21,8 +21,10 @@ from plantednet.models.hyperbolic.growing import Grower
 from plantednet.models.hyperbolic.sampler import Sampler, Span, tile_spans
 from plantednet.network import Network
 from plantednet.support.arrays import Array
-from plantednet.support.cluster import cluster_map, connected
-from plantednet.support.files import PathLike, exclusive, staged
+from plantednet.support.cluster import cluster_map, connected, tidy_up
+from plantednet.support.files import PathLike, exclusive, is_scratch, remove, staged
+from plantednet.support.forks import require_unforked
+from plantednet.support.interrupts import interruptible
 from plantednet.support.machine import require_memory, resolve_threads, spans, thread_map
 from plantednet.support.seeds import resolve_seed
 
@@ -145,27 +147,26 @@ def _write_shard(job: _Job, part: str, index: int) -> None:
         table = node_table(nodes).with_columns(pl.col("node") + start)
         about = {} if index else chunks.provenance
     with staged(_shard_path(job.out, part, index)) as scratch:
-        table.write_parquet(
-            scratch, compression="snappy", metadata={"plantednet": json.dumps(about)}
-        )
+        metadata = {ownership.SHARD_KEY: json.dumps(about)}
+        parquet.save(table, scratch, compression="snappy", metadata=metadata)
 
 
 def _about(path: Path) -> Any:
-    return json.loads(pl.read_parquet_metadata(path)["plantednet"])
+    return json.loads(parquet.metadata(path)[ownership.SHARD_KEY])
 
 
 def _claim_folder(out: Path, record: str, force: bool) -> None:
     """Keep the shards that the same request left, and clear any others only if forced."""
     marker = out / folder.INCOMPLETE
     resumes = marker.exists() and marker.read_text("utf-8") == record
-    others = [path for path in out.iterdir() if not path.name.startswith(".")]
-    if others and not resumes and not force:
+    earlier = ownership.own_files(out, FORMATS)
+    if earlier and not resumes and not force:
         raise InputError(
             f"{out} already holds another network. Choose another name, or replace it with --force."
         )
-    (out / folder.RECORD).unlink(missing_ok=True)
-    for path in [*out.rglob(".partial-*"), *([] if resumes else others)]:
-        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+    leftovers = [path for path in [*out.glob("*/*"), *out.iterdir()] if is_scratch(path)]
+    for path in leftovers + ([out / folder.RECORD] if resumes else earlier):
+        remove(path)
     with staged(marker) as scratch:
         scratch.write_text(record, "utf-8")
 
@@ -185,16 +186,17 @@ def write_shards(
     The same call resumes after an interruption. With `client`, a Dask client or a scheduler's
     address, the workers write the shards, and must all see `out`.
     """
+    require_unforked()
     target, options = Path(out).resolve(), {"n": n, **options}
     (recipe, grower), threads = (
         _checked(model, options, shard_edges),
         resolve_threads(options.get("threads")),
     )
     growth, marker = grower.growth, target / folder.INCOMPLETE
-    folder.require_only_ours(target, FORMATS)
+    ownership.own_files(target, FORMATS)  # Before the lock puts a file in somebody else's folder.
     with connected(client) as cluster, exclusive(target):
-        if options.get("seed") is None and marker.exists():
-            options["seed"] = json.loads(marker.read_text("utf-8"))["seed"]
+        if options.get("seed") is None and (unfinished := folder.unfinished_request(target)):
+            options["seed"] = unfinished["seed"]
         options["seed"] = resolve_seed(options.get("seed"))
         request = get_model(model).provenance(recipe, options["seed"]) | {
             "shard_edges": shard_edges
@@ -240,13 +242,12 @@ def _require_disk(out: Path, needed: float) -> None:
 def _write_all(job: _Job, shards: list[tuple[str, int]], cluster: Any, threads: int) -> None:
     try:
         if cluster is None:
-            if shards:
-                _chunks(job)  # In this thread, where Ctrl-C can stop it.
-            thread_map(lambda shard: _write_shard(job, *shard), shards, threads)
+            interruptible(
+                thread_map, lambda shard: _write_shard(job, *shard), shards, threads, size=math.inf
+            )
         else:
             list(cluster_map(cluster, _write_shard, ((None, (job, *shard)) for shard in shards)))
     finally:
         _forget()
         if cluster is not None:
-            with contextlib.suppress(OSError):
-                cluster.run(_forget, on_error="ignore")
+            tidy_up(lambda: cluster.run(_forget, on_error="ignore"))
