@@ -1,4 +1,4 @@
-"""Louvain and Leiden at 10^7 edges: igraph against NetworKit, conversion included."""
+"""Louvain and Leiden, igraph against NetworKit: the effect of node order, and times."""
 
 import time
 
@@ -8,6 +8,7 @@ from cases import to_networkit
 from harness import heading, machine, row
 
 import plantednet as pn
+from plantednet.experiments.tasks import disguise
 
 
 def by_networkit(net, method):
@@ -16,11 +17,21 @@ def by_networkit(net, method):
     return np.array(kind(graph).run().getPartition().getVector())
 
 
-def main():
-    networkit.setNumberOfThreads(1)
-    heading(
-        "10^7 edges, one thread", "Network", "Method", "Library", "Seconds", "Modularity", "AMI"
-    )
+def node_order():
+    """NetworKit's Louvain depends on how the nodes are numbered. Experiments shuffle them."""
+    heading("Louvain's AMI on nPSO, 10^6 edges", "Seed", "Nodes", "igraph", "NetworKit")
+    for seed in 1, 2, 3:
+        born = pn.npso(10**5, m=10, communities=64, temperature=0.5, seed=seed)
+        bare, numbers = disguise(born, seed)
+        shuffled = pn.Network(born.n, bare.edges, born.labels[np.argsort(numbers)])
+        for order, net in ("in birth order", born), ("shuffled", shuffled):
+            answers = pn.detect(net, "louvain", seed=seed), by_networkit(net, "louvain")
+            row(seed, order, *(pn.score(net, found, "ami")["ami"] for found in answers))
+
+
+def times():
+    title = "10^7 edges, nodes as generated, one thread, conversion included"
+    heading(title, "Network", "Method", "Library", "Seconds", "Modularity", "AMI")
     for net in (
         pn.npso(10**6, m=10, communities=64, temperature=0.5, seed=1),
         pn.lfr(10**6, mixing=0.4, seed=1),
@@ -43,4 +54,6 @@ def main():
 
 if __name__ == "__main__":
     machine()
-    main()
+    networkit.setNumberOfThreads(1)
+    node_order()
+    times()
