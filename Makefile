@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint wheel-check
+.PHONY: demo test lint wheel-check floors-check
 
 demo: .venv/installed
 	$(BIN)/plantednet run examples/demo.toml --out demo
@@ -20,6 +20,14 @@ wheel-check: .venv/installed-dev
 	$(BIN)/python -m build --wheel --outdir "$$away" . >/dev/null; \
 	cp examples/smoke.toml "$$away"; cd "$$away"; \
 	$(PYTHON) -m venv env; env/bin/pip install -q *.whl; \
+	env/bin/plantednet run smoke.toml --out results; test -s results/report.html
+
+# Runs the main job with the lowest version of each dependency that pyproject.toml allows.
+floors-check: .venv/installed-dev
+	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
+	$(BIN)/uv venv -q --python $(BIN)/python "$$away/env"; \
+	$(BIN)/uv pip install --python "$$away/env" --resolution lowest-direct -r pyproject.toml .; \
+	cp examples/smoke.toml "$$away"; cd "$$away"; \
 	env/bin/plantednet run smoke.toml --out results; test -s results/report.html
 
 $(BIN)/python:
