@@ -59,8 +59,10 @@ class Terminal:
         return self._shown.decode(errors="replace")
 
     def cpu_seconds(self):
+        """Of the program and its descendants."""
         with contextlib.suppress(psutil.Error):
-            self._cpu = sum(self._usage.cpu_times()[:2])
+            family = [self._usage, *self._usage.children(recursive=True)]
+            self._cpu = max(self._cpu, sum(sum(member.cpu_times()[:4]) for member in family))
         return self._cpu
 
     def wait_until(self, condition, seconds=120):

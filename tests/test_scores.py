@@ -1,7 +1,13 @@
+import copy
+import pickle
+import subprocess
+import sys
+
 import clustering_mi
 import igraph
 import networkx as nx
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -136,3 +142,84 @@ def test_bare_arrays_score_as_lists_do():
             for kind in rng.choice(["i1", "i4", "i8"], 2)
         )
         assert pn.score(truth, found) == pn.score(truth.tolist(), found.tolist())
+
+
+@pytest.fixture(scope="module")
+def shuffled():
+    """A network, and what Louvain finds in its graph when the integer nodes are out of order."""
+    net = pn.npso(300, m=6, communities=5, seed=2)
+    graph = nx.Graph()
+    graph.add_nodes_from(np.random.default_rng(1).permutation(net.n).tolist())
+    graph.add_edges_from(net.edges.tolist())
+    return net, graph, pn.detect(graph, seed=1)
+
+
+def truths(net):
+    return [dict(enumerate(net.labels)), net, net.communities, net.to_networkx()]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda found: found.copy(),
+        lambda found: found.astype(int),
+        lambda found: found.astype(str),
+        lambda found: pickle.loads(pickle.dumps(found)),
+        lambda found: pickle.loads(pickle.dumps(found, 5)),
+        lambda found: 2 * found + 1,
+        lambda found: found // 2,
+        lambda found: found > 1,
+        lambda found: np.minimum(found, 2),
+        lambda found: np.where(found == 3, 0, found),
+        np.copy,
+        copy.copy,
+        copy.deepcopy,
+    ],
+)
+def test_copies_and_arithmetic_keep_each_label_with_its_node(shuffled, change):
+    net, graph, found = shuffled
+    by_node = dict(zip(graph, change(np.array(found)).tolist(), strict=True))
+    for truth in truths(net):
+        assert pn.score(truth, change(found)) == pytest.approx(pn.score(truth, by_node))
+
+
+@pytest.mark.parametrize(
+    "strip",
+    [
+        np.array,
+        np.asarray,
+        list,
+        tuple,
+        pl.Series,
+        lambda found: found[:],
+        lambda found: found.tolist(),
+        lambda found: [f"group {9 - label}" for label in found],
+        lambda found: np.ma.masked_equal(found, 2),
+    ],
+)
+def test_a_result_that_lost_its_names_is_refused_where_the_order_differs(shuffled, strip):
+    net, graph, found = shuffled
+    for truth in truths(net):
+        for sides in (truth, strip(found)), (strip(found), truth):
+            with pytest.raises(pn.InputError, match=r"dict\(zip\(graph"):
+                pn.score(*sides)
+    labelled = graph.copy()
+    nx.set_node_attributes(labelled, dict(enumerate(net.labels)), "community")
+    assert pn.score(labelled, strip(found))["ami"] > 0.4
+
+
+def test_a_result_put_in_the_order_of_ids_is_read_in_that_order(shuffled):
+    net, graph, found = shuffled
+    assert pn.score(net, found[np.argsort(list(graph))]) == pytest.approx(pn.score(net, found))
+    in_order = pn.detect(net, seed=1)
+    assert pn.score(net, in_order.tolist()) == pytest.approx(pn.score(net.labels, in_order))
+    with pytest.raises(pn.InputError, match="another order"):
+        pn.score(found, in_order)
+
+
+def test_a_result_keeps_its_names_in_another_process(shuffled):
+    net, _, found = shuffled
+    program = "import pickle, sys, plantednet as p; print(p.score(*pickle.load(sys.stdin.buffer)))"
+    sent = pickle.dumps((dict(enumerate(net.labels)), found))
+    printed = subprocess.check_output([sys.executable, "-c", program], input=sent)
+    assert printed.decode().strip() == str(pn.score(dict(enumerate(net.labels)), found))

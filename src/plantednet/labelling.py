@@ -105,9 +105,3 @@ def outside_shares(ends: Array, outside: Array, weights: Array | None = None) ->
         each = np.repeat(weights[outside], ends.shape[1])
     leaving = np.bincount(ends.compress(outside, axis=0).ravel(), each, len(totals))
     return np.asarray(leaving[totals > 0] / totals[totals > 0])
-
-
-class NamedLabels(np.ndarray[Any, Any]):
-    """Labels that know their nodes' names, so that `score` joins them by node. A slice does not."""
-
-    names: Array | None = None

@@ -12,10 +12,10 @@ from pydantic import ConfigDict, Field, ValidationError, validate_call
 from plantednet.convert import as_network
 from plantednet.convert.graphs import bare_igraph
 from plantednet.errors import InputError, invalid, log, look_up, unknown
-from plantednet.labelling import NamedLabels
+from plantednet.evaluation.node_order import in_order_of
 from plantednet.network import Network
 from plantednet.support.arrays import Array
-from plantednet.support.igraph_random import seeded_igraph
+from plantednet.support.igraph_random import seeded_igraph, shielded
 from plantednet.support.machine import resolve_threads
 from plantednet.support.seeds import resolve_seed
 
@@ -84,6 +84,13 @@ def configured(method: str, options: dict[str, Any]) -> Cluster:
         raise invalid(error) from None
 
 
+def _passes(method: str, options: dict[str, Any]) -> float:
+    """The method's count of iterations, trials or steps."""
+    parameters = inspect.signature(METHODS[method].configure).parameters.values()
+    counts = (options.get(p.name, p.default) for p in parameters if p.annotation == Count)
+    return max(map(float, counts), default=1)
+
+
 def prepare(
     network: Network, method: str, options: dict[str, Any]
 ) -> tuple[Callable[[int], Array], list[str]]:
@@ -120,6 +127,7 @@ def detect(
 ) -> Array:
     """Each node's community, as an integer array in the graph's own order of nodes.
 
+    The array knows its nodes' names, and so do its copies, so that `score` joins it by node.
     The options are `resolution` (louvain, leiden), `iterations` (leiden), `trials` (infomap) and
     `steps` (walktrap). igraph runs on one thread, whatever `threads` is.
 
@@ -130,12 +138,15 @@ def detect(
     """
     resolve_threads(threads)
     network = as_network(net)
-    run, ignored = prepare(network if weighted else replace(network, weights=None), method, options)
+    network = network if weighted else replace(network, weights=None)
+    configured(method, options)
+    number = resolve_seed(seed)
+
+    def find() -> tuple[Array, list[str]]:
+        run, ignored = prepare(network, method, options)
+        return run(number), ignored
+
+    labels, ignored = shielded(find, (network.n + len(network.edges)) * _passes(method, options))
     if ignored:
         log.warning(f"{method} ignores the network's {' and '.join(ignored)}.")
-    labels = run(resolve_seed(seed))
-    if network.names is None:
-        return labels
-    named = labels.view(NamedLabels)
-    named.names = network.names
-    return named
+    return in_order_of(network.names, labels)

@@ -10,7 +10,8 @@ import numpy as np
 
 from plantednet.convert import as_network
 from plantednet.errors import InputError
-from plantednet.labelling import NamedLabels, encode, group_codes
+from plantednet.evaluation.node_order import NamedLabels, refuse_misreading
+from plantednet.labelling import encode, group_codes
 from plantednet.support.arrays import Array, distinct, key_pairs, pair_keys
 
 _COLLECTIONS = (set, frozenset, list, tuple, range, np.ndarray)
@@ -27,6 +28,8 @@ class Grouping:
     names: Array | None = None
     is_network: bool = False
     """Then, without names, its positions are its nodes' ids."""
+    bare: Array | None = None
+    """If the side is labels in an order that it does not state, each entry's group."""
 
 
 def in_step(truth: Any, found: Any) -> bool:
@@ -70,9 +73,12 @@ def as_grouping(side: Any) -> Grouping:
             raise InputError("Expected either labels or node sets, not a mixture of both.")
     codes = group_codes(encode(side)[0])
     nodes = np.flatnonzero(codes >= 0)
-    return Grouping(
-        nodes, codes[nodes], len(codes), side.names if isinstance(side, NamedLabels) else None
-    )
+    if isinstance(side, NamedLabels) and side.names is not None:
+        return Grouping(nodes, codes[nodes], len(codes), side.names)
+    bare = codes
+    if np.ma.is_masked(side) and side.dtype.kind == "i":
+        bare = np.asarray(side)  # Masking some nodes of a result leaves it recognisable.
+    return Grouping(nodes, codes[nodes], len(codes), bare=bare)
 
 
 def _from_mapping(mapping: dict[Any, Any]) -> Grouping:
@@ -135,6 +141,13 @@ def _numbered(side: Grouping, other: Grouping) -> Grouping:
         if other.names.dtype.kind == "i" and np.array_equal(np.sort(other.names), numbers):
             return replace(side, names=numbers)
     return side
+
+
+def require_same_order(truth: Grouping, found: Grouping) -> None:
+    """Bare labels are read in the other side's order. Refuse where that is known to be wrong."""
+    for side, other in (truth, found), (found, truth):
+        if side.bare is not None and other.bare is None and other.size in (None, side.size):
+            refuse_misreading(side.bare, other.names)
 
 
 def join(truth: Grouping, found: Grouping) -> Joined:

@@ -13,6 +13,7 @@ from plantednet.measures.perturbation import perturbed_matrix, split_edges
 from plantednet.network import Network, node_pairs
 from plantednet.support.arrays import Array, edge_keys, key_pairs, run_starts
 from plantednet.support.hyperbolic import distance
+from plantednet.support.interrupts import interruptible
 from plantednet.support.machine import require_memory, spans
 from plantednet.support.seeds import resolve_seed, stream
 
@@ -159,14 +160,46 @@ def predict(
     >>> pairs.tolist(), scores.tolist()
     ([[0, 2]], [0.5])
     """
-    network = as_network(net).undirected()
-    predicted = prediction(network, method, resolve_seed(seed))
-    if pairs is not None:
-        checked = node_pairs(pairs, network.n)
-        return checked, predicted.scores(checked)
-    most = min(np.sum(network.degrees**2.0), network.n**2.0) / 2
-    require_memory(32 * most, "The list of all scored pairs", "Pass the pairs that you need.")
-    blocks = [(np.empty((0, 2), np.int32), np.empty(0)), *predicted.blocks()]
-    return np.concatenate([block[0] for block in blocks]), np.concatenate(
-        [block[1] for block in blocks]
+    network, number = as_network(net), resolve_seed(seed)
+
+    def scored() -> tuple[Array, Array]:
+        plain = network.undirected()
+        if pairs is None:
+            return _all_scored(plain, method, number)
+        checked = node_pairs(pairs, plain.n)
+        return checked, prediction(plain, method, number).scores(checked)
+
+    sparse = pairs is None and method in NEIGHBOURHOOD_PREDICTORS
+    return interruptible(scored, size=1000 * len(network.edges) if sparse else np.inf)
+
+
+def _most_pairs(network: Network, name: str) -> tuple[int, str]:
+    """A bound on the number of pairs that the predictor lists, and what makes it large."""
+    n, degrees = network.n, network.degrees
+    if name not in NEIGHBOURHOOD_PREDICTORS:
+        return n * (n - 1) // 2, f"{name} scores every pair of the {n:,} nodes."
+    ends = network.edges
+    two_steps = np.bincount(ends.ravel(), degrees[ends[:, ::-1]].ravel() - 1, n)
+    return int(np.minimum(two_steps, n - 1 - degrees).sum()) // 2, (
+        "Any two neighbours of a node make a pair, and the largest hub has "
+        f"{degrees.max(initial=0):,} neighbours."
     )
+
+
+def _all_scored(network: Network, name: str, seed: int) -> tuple[Array, Array]:
+    look_up("predictor", name, PREDICTORS)
+    check_size(name, network.n)
+    most, cause = _most_pairs(network, name)
+    what, remedy = f"The list of up to {most:,} scored pairs", "Pass the pairs that you need."
+    require_memory(16.0 * most, what, f"{cause} {remedy}")
+    try:
+        pairs, scores = np.empty((most, 2), np.int32), np.empty(most)
+    except MemoryError:
+        raise InputError(f"{what} does not fit in memory. {cause} {remedy}") from None
+    count = 0
+    for block, values in prediction(network, name, seed).blocks():
+        start, count = count, count + len(values)
+        pairs[start:count], scores[start:count] = block, values
+    pairs.resize((count, 2), refcheck=False)
+    scores.resize(count, refcheck=False)
+    return pairs, scores

@@ -8,10 +8,11 @@ import numpy as np
 
 from plantednet.errors import InputError, unknown
 from plantednet.evaluation import partitions
-from plantednet.evaluation.grouping import Joined, as_grouping, in_step, join
+from plantednet.evaluation.grouping import Joined, as_grouping, in_step, join, require_same_order
 from plantednet.evaluation.partitions import Table
 from plantednet.labelling import group_codes
 from plantednet.support.arrays import Array, run_starts
+from plantednet.support.interrupts import interruptible
 
 PARTITION_SCORES: dict[str, Callable[[Table], float]] = {
     "ami": partitions.ami,
@@ -37,8 +38,14 @@ def score(truth: Any, found: Any, names: str | Iterable[str] | None = None) -> d
     names = [names] if isinstance(names, str) else None if names is None else list(names)
     wanted = list(PARTITION_SCORES) if names is None else names
     if in_step(truth, found) and PARTITION_SCORES.keys() >= set(wanted):
-        return _partition_scores(group_codes(truth), group_codes(found), wanted)
-    return score_joined(join(as_grouping(truth), as_grouping(found)), names)
+        return interruptible(
+            lambda: _partition_scores(group_codes(truth), group_codes(found), wanted),
+            size=100 * len(truth),
+        )
+    sides = as_grouping(truth), as_grouping(found)
+    require_same_order(*sides)
+    memberships = sum(len(side.groups) for side in sides)
+    return interruptible(lambda: score_joined(join(*sides), names), size=1000 * memberships)
 
 
 def refuse_cover(names: Iterable[str]) -> None:

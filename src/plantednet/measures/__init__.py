@@ -1,5 +1,6 @@
 """Network in, numbers out. docs/measures.md gives the definitions."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
@@ -9,6 +10,7 @@ from typing import Any
 from plantednet.convert import as_network
 from plantednet.errors import InputError, log, look_up
 from plantednet.measures.subject import Subject, UndefinedError
+from plantednet.support.interrupts import interruptible
 from plantednet.support.machine import resolve_threads
 from plantednet.support.seeds import resolve_seed
 
@@ -101,8 +103,16 @@ def measure(
         raise InputError(f"repeats={repeats!r}: it must be a whole number from 1 to a million.")
     result = Measurements(resolve_seed(seed))
     subject = Subject(network, repeats, result.seed, resolve_threads(threads))
-    names = _cheap_names(subject) if names is None else [names] if isinstance(names, str) else names
-    chosen = {name: look_up("measure", name, MEASURES) for name in names}
+    names = None if names is None else [names] if isinstance(names, str) else list(names)
+    dear = any(not look_up("measure", name, MEASURES).by_default for name in names or [])
+    size = math.inf if dear else 100 * (network.n + len(network.edges))
+    interruptible(_fill, result, subject, names, size=size)
+    return result
+
+
+def _fill(result: Measurements, subject: Subject, names: list[str] | None) -> None:
+    network = subject.network
+    chosen = {name: MEASURES[name] for name in (_cheap_names(subject) if names is None else names)}
     for name, entry in chosen.items():
         if (seconds := _seconds(entry, subject)) > MAX_SECONDS:
             raise InputError(
@@ -121,4 +131,3 @@ def measure(
         if isinstance(value, tuple):
             value, result.standard_errors[name] = value[0], float(value[1])
         result[name] = float(value)
-    return result

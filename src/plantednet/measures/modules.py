@@ -3,7 +3,7 @@
 from plantednet.convert.graphs import bare_igraph
 from plantednet.measures.subject import Subject
 from plantednet.network import Network
-from plantednet.support.igraph_random import seeded_igraph
+from plantednet.support.igraph_random import seeded_igraph, shielded
 from plantednet.support.seeds import derive_seed
 
 _RUNS = 10
@@ -17,6 +17,11 @@ def modularity_seconds(subject: Subject) -> float:
 def modularity(subject: Subject) -> float:
     """The best that Louvain finds once, or Leiden in any of its runs."""
     subject.require_edges()
+    visits = (subject.n + len(subject.edges)) * (subject.repeats or _RUNS)
+    return shielded(lambda: _best_modularity(subject), visits)
+
+
+def _best_modularity(subject: Subject) -> float:
     graph = bare_igraph(Network(subject.n, subject.edges))
     with seeded_igraph(derive_seed(subject.seed, "modularity")):
         best = graph.community_multilevel().modularity

@@ -7,7 +7,6 @@ from plantednet.support.arrays import Array
 from plantednet.support.degrees import erdos_gallai_surplus
 from plantednet.support.draws import below, new_state, uniform
 from plantednet.support.jit import kernel, step
-from plantednet.support.machine import interruptible
 from plantednet.support.pair_set import PairSet, Room, add, empty_pair_set, pair_set_room, try_swap
 
 SWAPS_PER_EDGE = 10
@@ -70,8 +69,7 @@ def rewired(subject: Subject, rng: np.random.Generator, *, lattice: bool) -> Arr
     n = subject.n
     edges = rng.permutation(n).astype(np.int32)[subject.edges] if lattice else subject.edges.copy()
     patience = int((1 + lattice) * len(edges) / (n - 1) + 0.5)
-    room, work = pair_set_room(n, len(edges)), len(edges) * SWAPS_PER_EDGE * (patience + 1)
-    interruptible(_rewire, room, edges, n, patience, lattice, new_state(rng), size=work)
+    _rewire(pair_set_room(n, len(edges)), edges, n, patience, lattice, new_state(rng))
     return edges
 
 
@@ -123,6 +121,6 @@ def cannistraci_muscoloni(subject: Subject, rng: np.random.Generator) -> Array:
     tree = np.zeros(2 << len(edges).bit_length(), np.int64)
     extremes = ordered[0] * ordered[1], ordered[-1] * ordered[-2]
     arguments = pair_set_room(subject.n, len(edges)), edges, subject.degrees, tree, *extremes
-    if not interruptible(_swap_by_degree, *arguments, new_state(rng), size=50 * len(edges)):
+    if not _swap_by_degree(*arguments, new_state(rng)):
         raise UndefinedError(f"the null model accepts fewer than 1 in {_MOST_DRAWS_PER_SWAP} swaps")
     return edges

@@ -2,13 +2,22 @@
 
 import contextlib
 import itertools
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from plantednet.errors import InputError, log
+from plantednet.support.interrupts import Background, let_ctrl_c_end_waits
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_TIDY_SECONDS = 0.4
+
+
+def tidy_up(call: Callable[[], object]) -> None:
+    """Send a last request, whose outcome does not matter. A stuck cluster must not hold us up."""
+    Background(call).ended.wait(_TIDY_SECONDS)
 
 
 @contextlib.contextmanager
@@ -23,12 +32,18 @@ def connected(client: Any) -> Iterator[Any]:
         raise InputError(
             "A scheduler needs Dask. Install plantednet with the extra [dask]."
         ) from None
+    let_ctrl_c_end_waits()
     try:
         own = Client(client, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {client!r}: {error}") from None
-    with contextlib.closing(own):
+    try:
         yield own
+    finally:
+        if isinstance(sys.exception(), KeyboardInterrupt):
+            tidy_up(own.close)
+        else:
+            own.close()
 
 
 def cluster_map(
@@ -39,6 +54,7 @@ def cluster_map(
 
     from distributed import KilledWorker, as_completed
 
+    let_ctrl_c_end_waits()
     threads = sum(client.nthreads().values())
     if threads == 0:
         log.warning("Waiting for the scheduler to have workers.")
@@ -60,5 +76,4 @@ def cluster_map(
             f"The cluster lost the work; run it again to resume. {error}"
         ) from None
     finally:
-        with contextlib.suppress(OSError):
-            client.cancel(list(tags))
+        tidy_up(lambda: client.cancel(list(tags)))
