@@ -148,7 +148,7 @@ def test_overlap_on_a_base_keeps_degrees():
     ("options", "message"),
     [
         ({"mixing": 0, "weight_mixing": 0.3}, "out of reach"),
-        ({"overlapping_nodes": 2000}, "at most n=1000"),
+        ({"overlapping_nodes": 2000}, "over n=1000.*works with overlapping_nodes=1000"),
         ({"directed": True, "base": "ba"}, "base='cm'"),
         ({"overlapping_nodes": 1, "memberships": 9, "min_community": 300}, "room for 3"),
     ],

@@ -1,5 +1,3 @@
-import re
-
 import networkx as nx
 import numpy as np
 import pytest
@@ -37,9 +35,9 @@ def test_settings_that_must_work(requests):
 )
 def test_a_request_is_met_or_refused(**request):
     try:
-        net = pn.lfr(**request)
+        net = pn.lfr.model.attempt(request)
     except pn.InputError as error:
-        assert re.search(r"\d", str(error))
+        assert error.proposals
     else:
         check(net, request)
 
@@ -119,13 +117,16 @@ def test_large_hubs():
     [
         (
             {"mean_degree": 30, "max_degree": 90, "mixing": 0.1, "max_community": 20},
-            "Raise it to 82",
+            "works with max_community=82",
         ),
-        ({"mean_degree": 30, "max_degree": 20}, "at most 20"),
-        ({"mean_degree": 2, "max_degree": 500, "gamma": 2}, r"average 4\.1"),
-        ({"min_community": 300, "max_community": 320}, "Lower min_community to 250"),
-        ({"min_community": 600}, "at most 500"),
-        ({"community_sizes": [900, 100], "mixing": 0.5}, "over half.*works with min_community"),
+        ({"mean_degree": 30, "max_degree": 20}, "works with mean_degree=20"),
+        ({"mean_degree": 2, "max_degree": 500, "gamma": 2}, r"works with mean_degree=4\.1"),
+        ({"min_community": 300, "max_community": 320}, "works with min_community=250"),
+        ({"min_community": 600}, "works with min_community=500"),
+        (
+            {"community_sizes": [900, 100], "mixing": 0.5},
+            "over half.*works without community_sizes",
+        ),
         ({"community_sizes": [10, 20]}, "add up to 30"),
         ({"degrees": [999, 999] + [1] * 998}, "Erdős"),
         ({"base": "ba", "gamma": 2}, "no effect"),

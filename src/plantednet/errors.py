@@ -18,11 +18,11 @@ class InputError(ValueError):
     """A parameter or a file that cannot be used. The message names the cause and a remedy."""
 
 
-def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
-    """The error for a name that is not among `known`."""
+def unknown(kind: str, name: object, known: Iterable[str], meant: Iterable[str] = ()) -> InputError:
+    """The error for a name not among `known`. It suggests those `meant`, or the nearest."""
     choices = list(known)
-    close = difflib.get_close_matches(str(name).lower(), choices, n=1)
-    hint = f" Did you mean {close[0]!r}?" if close else ""
+    close = list(meant) or difflib.get_close_matches(str(name).lower(), choices, n=1)
+    hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
     listing = f" Choose from: {', '.join(choices)}." if choices else " There are none to choose."
     return InputError(f"Unknown {kind} {name!r}.{hint}{listing}")
 

@@ -111,7 +111,7 @@ def fit(
     parameters, real, notes = estimate(target), target.network, target.notes
     names, count = [*_CLOSE, *_CLOSE_SHARE], 10 if len(real.edges) <= 200_000 else 3
     twins = (
-        get_model(model).generate(
+        get_model(model).attempt(
             {**parameters, "seed": derive_seed(seed, "twin", i), "threads": threads}
         )
         for i in range(count)

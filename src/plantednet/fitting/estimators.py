@@ -46,7 +46,7 @@ class Target:
         """The same seeds for every setting, so that a statistic is a smooth function of it."""
         seeds = (derive_seed(self.seed, "trial", i) for i in range(count))
         return [
-            get_model(model).generate({**parameters, "seed": s, "threads": self.threads})
+            get_model(model).attempt({**parameters, "seed": s, "threads": self.threads})
             for s in seeds
         ]
 

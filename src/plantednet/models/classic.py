@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from plantednet.errors import InputError
+from plantednet.models.advice import UnmetError
 from plantednet.models.definition import (
     Real,
     Recipe,
@@ -18,7 +18,6 @@ from plantednet.models.definition import (
     refuse_unused,
 )
 from plantednet.models.lfr import (
-    VERSION,
     Degrees,
     Gamma,
     MaxDegree,
@@ -31,6 +30,8 @@ from plantednet.models.lfr import (
 from plantednet.network import Network
 from plantednet.support.arrays import Array, edge_keys, key_pairs
 from plantednet.support.seeds import stream
+
+VERSION = 2
 
 Links = Annotated[Whole, option("Links that each new node makes.", ge=1)]
 
@@ -67,7 +68,13 @@ def configuration(
         return Network(source.n, edges)
 
     memory = source.n * (50 + 20 * source.mean_degree)
-    return Recipe(build, {"n": source.n, **source.parameters}, memory, has_communities=False)
+    return Recipe(
+        build,
+        {"n": source.n, **source.parameters},
+        memory,
+        has_communities=False,
+        rehearse=lambda seed: source.draw(stream(seed, "base")),
+    )
 
 
 @model(VERSION)
@@ -161,16 +168,16 @@ def girvan_newman(
     """
     size = n // communities
     if n % communities or size < 2:
-        raise InputError(
-            f"n={n} does not divide into {communities} equal groups of 2 or more. "
-            f"Use n={max(2, size) * communities}."
+        raise UnmetError(
+            f"n={n} does not divide into {communities} equal groups of 2 or more.",
+            {"n": max(2, size) * communities},
         )
     inside, outside = (1 - mixing) * mean_degree / (size - 1), mixing * mean_degree / (n - size)
     if max(inside, outside) > 1 + 1e-12:
-        raise InputError(
+        raise UnmetError(
             f"mean_degree={mean_degree:g} at mixing={mixing:g} needs more partners than groups of "
-            f"{size} offer. Use "
-            f"at most {math.floor(100 * mean_degree / max(inside, outside)) / 100:g}."
+            f"{size} offer.",
+            {"mean_degree": math.floor(100 * mean_degree / max(inside, outside)) / 100},
         )
 
     def build(seed: int, threads: int) -> Network:

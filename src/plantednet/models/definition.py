@@ -16,6 +16,8 @@ from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, valida
 
 from plantednet import __version__
 from plantednet.errors import InputError, invalid, unknown
+from plantednet.models.advice import UnmetError, advised
+from plantednet.models.synonyms import our_names
 from plantednet.network import Network
 from plantednet.support.arrays import Array
 from plantednet.support.machine import MAX_NODES, require_memory, resolve_threads
@@ -94,6 +96,14 @@ class Recipe:
     """What else to do if the memory is too small."""
     parameters: dict[str, Any] = field(default_factory=dict)
     """All parameters that are in effect, as plain data."""
+    rehearse: Callable[[int], object] | None = None
+    """For a `build` that may refuse a seed: a shorter search, which succeeds only if that does."""
+    extra_work: float = 0
+
+    @property
+    def work(self) -> float:
+        """A rough cost of building, in bytes handled."""
+        return self.memory + self.extra_work
 
 
 class Model(Generic[P]):
@@ -112,9 +122,25 @@ class Model(Generic[P]):
 
         return validate_call(config=ConfigDict(allow_inf_nan=False))(collect)
 
+    def _advised(self, error: UnmetError, options: dict[str, Any]) -> InputError:
+        def plan_with_room(changed: dict[str, Any]) -> Recipe:
+            recipe = self._plan(changed)
+            self.require_room(recipe)
+            return recipe
+
+        return advised(error, self.name, plan_with_room, options)
+
     def plan(self, options: dict[str, Any]) -> Recipe:
-        for name in options.keys() - self.defaults.keys():
-            raise unknown(f"{self.name} option", name, self.signature.parameters)
+        try:
+            return self._plan(options)
+        except UnmetError as error:
+            raise self._advised(error, options) from None
+
+    def _plan(self, options: dict[str, Any]) -> Recipe:
+        for name in options:
+            if name not in self.defaults:
+                meant = our_names(str(name), self.defaults)
+                raise unknown(f"{self.name} option", name, self.defaults, meant)
         try:
             checked = self._validate(**options)
         except ValidationError as error:
@@ -143,7 +169,14 @@ class Model(Generic[P]):
         }
 
     def generate(self, options: dict[str, Any]) -> Network:
-        recipe = self.plan(options)
+        try:
+            return self.attempt(options)
+        except UnmetError as error:
+            raise self._advised(error, options) from None
+
+    def attempt(self, options: dict[str, Any]) -> Network:
+        """As `generate`, but a refusal gives only its cause, and seeks no remedy."""
+        recipe = self._plan(options)
         seed, threads = resolve_seed(options.get("seed")), resolve_threads(options.get("threads"))
         self.require_room(recipe)
         network = recipe.build(seed, threads)

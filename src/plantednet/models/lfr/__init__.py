@@ -22,7 +22,8 @@ from plantednet.network import Network
 from plantednet.support.machine import MAX_NODES, require_memory
 from plantednet.support.seeds import stream
 
-VERSION = 2
+VERSION = 3
+_REHEARSAL_EFFORT = 0.25
 
 OptionalSize = Annotated[
     Whole | None, option("Number of nodes, unless other options fix it.", ge=2, le=MAX_NODES)
@@ -136,9 +137,10 @@ def lfr(
             refuse_unused("degrees", mean_degree=mean_degree, max_degree=max_degree, gamma=gamma)
             source = bases.given_degrees(n, degrees, directed)
         else:
-            room = request_for(size_of(n)).largest_degree
+            asked = request_for(size_of(n))
+            room = asked.room_for_default_degrees if mean_degree is None else asked.largest_degree
             source = bases.power_law_degrees(size_of(n), mean_degree, max_degree, gamma, room)
-        request_for(source.n).check_degree(source.top, ", lower the largest degree to {}")
+        request_for(source.n).check_degree(source.top)
     else:
         refuse_unused("a base other than cm", max_degree=max_degree, gamma=gamma, degrees=degrees)
         if name:
@@ -148,8 +150,8 @@ def lfr(
             source = bases.given_base(base, n)
     request = request_for(source.n)
 
-    def build(seed: int, threads: int) -> Network:
-        network = _planted(source, request, seed)
+    def build(seed: int, threads: int, effort: float = 1.0) -> Network:
+        network = _planted(source, request, seed, effort)
         if weight_mixing is None or weight_exponent is None:
             return network
         from plantednet.models.lfr.weights import weighted
@@ -162,18 +164,28 @@ def lfr(
     resolved |= {"weight_mixing": weight_mixing, "weight_exponent": weight_exponent}
     per_link = 25 * (1 + directed) * (1 if weight_mixing is None else 2)
     memory = 200 * request.places + source.n * source.mean_degree * per_link
-    return Recipe(build, resolved | source.parameters, memory, overlapping=overlapping_nodes > 0)
+    return Recipe(
+        build,
+        resolved | source.parameters,
+        memory,
+        overlapping=overlapping_nodes > 0,
+        rehearse=lambda seed: build(seed, 1, _REHEARSAL_EFFORT),
+        extra_work=source.extra_work,
+    )
 
 
-def _planted(source: bases.Base | bases.Degrees, request: Request, seed: int) -> Network:
+def _planted(
+    source: bases.Base | bases.Degrees, request: Request, seed: int, effort: float
+) -> Network:
     from plantednet.models.lfr.planting import plant
 
+    rng = stream(seed, "planting")
     if isinstance(source, bases.Degrees):  # CM's links are random, so none is worth keeping.
-        return plant(request, source.draw(stream(seed, "base")), None, stream(seed, "planting"))
+        return plant(request, source.draw(stream(seed, "base")), None, rng, effort)
     base = source.draw(stream(seed, "base"))
     degrees = base.degrees
-    request.check_degree(int(degrees.max(initial=0)), "")
-    network = plant(request, degrees, base.edges, stream(seed, "planting"))
+    request.check_degree(int(degrees.max(initial=0)), varies=source.varies)
+    network = plant(request, degrees, base.edges, rng, effort)
     if extra := source.replay_with():
         network.provenance["replay_with"] = extra
     return replace(network, names=base.names)

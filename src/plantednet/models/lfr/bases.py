@@ -13,6 +13,7 @@ from plantednet.convert import as_network
 from plantednet.convert.attributes import with_attributes
 from plantednet.errors import InputError
 from plantednet.models import get_model
+from plantednet.models.advice import UnmetError
 from plantednet.models.definition import whole_numbers
 from plantednet.models.lfr.laws import PowerLaw, draw_degrees
 from plantednet.network import Network
@@ -52,6 +53,7 @@ class Degrees:
     top: int
     draw: Callable[[np.random.Generator], Array]
     parameters: dict[str, Any]
+    extra_work: float = 0
 
 
 def given_degrees(n: int | None, degrees: Any, directed: bool = False) -> Degrees:
@@ -74,10 +76,17 @@ def power_law_degrees(
     gamma = 3.0 if gamma is None else gamma
     if max(mean, top or 0) > n - 1:
         name, value = ("mean_degree", mean) if mean > n - 1 else ("max_degree", top)
-        raise InputError(f"{name}={value:g} is too large for n={n}. Use at most {n - 1}.")
+        raise UnmetError(
+            f"{name}={value:g} is too large for n={n}.", *({name: (n - 1) // k} for k in (1, 2, 4))
+        )
     top = top or max(math.ceil(mean), min(round(3 * mean), room))
     if mean > top:
-        raise InputError(f"mean_degree={mean:g} is over max_degree={top}. Use at most {top}.")
+        raise UnmetError(
+            f"mean_degree={mean:g} is over max_degree={top}.",
+            {"mean_degree": top},
+            {"max_degree": None},
+            {"mean_degree": None},
+        )
     law = PowerLaw.with_mean(mean, top, gamma)
 
     def draw(rng: np.random.Generator) -> Array:
@@ -85,9 +94,11 @@ def power_law_degrees(
             degrees = draw_degrees(law, n, mean, rng)
             if is_graphical(degrees):
                 return degrees
-        raise InputError(
+        raise UnmetError(
             f"With gamma={gamma:g} and max_degree={top}, the hubs need more partners than there "
-            f"are. Lower max_degree; {math.isqrt(int(n * mean)) - 1} or less is sure to work."
+            "are.",
+            {"max_degree": top // 2},
+            {"max_degree": math.isqrt(int(n * mean)) - 1},
         )
 
     return Degrees(n, mean, top, draw, {"mean_degree": mean, "max_degree": top, "gamma": gamma})
@@ -96,12 +107,18 @@ def power_law_degrees(
 def link_counts(n: int, m: int | None, mean_degree: float | None = None) -> Callable[[], Array]:
     """How many links each node of a growing base makes: `m`, or what gives the mean degree."""
     if m is not None and m >= n:
-        raise InputError(f"m={m} is too large for n={n}. Use at most {n - 1}.")
+        raise UnmetError(
+            f"m={m} is too large for n={n}.", *({"m": (n - 1) // k} for k in (1, 4, 10))
+        )
     if m is not None:
         return lambda: np.minimum(np.arange(n), m)
     assert mean_degree is not None
     if not 2 * (n - 1) / n <= mean_degree <= n - 1:
-        raise InputError(f"mean_degree={mean_degree:g}: a growing base needs 2 to {n - 1}.")
+        raise UnmetError(
+            f"mean_degree={mean_degree:g} is too {'low' if mean_degree < 2 else 'high'} for a "
+            f"growing base with n={n}.",
+            *({"mean_degree": k} for k in ((2, 4) if mean_degree < 2 else (n // 2, n // 5))),
+        )
     edges = round(n * mean_degree / 2)
     # The least m whose network has that many edges; some nodes then make one link fewer.
     most = math.ceil(n - 0.5 - math.sqrt(max(0, (n - 0.5) ** 2 - 2 * edges)) - 1e-9)
@@ -121,6 +138,9 @@ class Base:
     draw: Callable[[np.random.Generator], Network]
     parameters: dict[str, Any]
     replay_with: Callable[[], dict[str, Any]] = dict
+    extra_work: float = 0
+    varies: bool = True
+    """Whether the degrees depend on the seed."""
 
 
 def growing_base(name: str, n: int, m: int | None, mean_degree: float | None) -> Base:
@@ -138,7 +158,8 @@ def growing_base(name: str, n: int, m: int | None, mean_degree: float | None) ->
             return Network(n, growth.preferential_edges(counts(), rng))
         return Network(n, growth.evolutionary_edges(counts(), GAME, rng)[0])
 
-    return Base(n, mean_degree or 2.0 * (m or 0), draw, {"m": m})
+    game_work = n**2 / 20 if name == "ev" else 0
+    return Base(n, mean_degree or 2.0 * (m or 0), draw, {"m": m}, extra_work=game_work)
 
 
 def given_base(base: Any, n: int | None) -> Base:
@@ -173,6 +194,7 @@ def given_base(base: Any, n: int | None) -> Base:
         lambda _: network,
         {"base": summary},
         lambda: {"base": {"n": network.n, "edges": network.edges.tolist(), "names": names()}},
+        varies=False,
     )
 
 
@@ -190,4 +212,4 @@ def _generated_base(table: dict[str, Any], n: int | None) -> Base:
     mean_degree = recipe.memory / 4 / recipe.parameters["n"]  # An upper bound will do.
     seed = {} if options.get("seed") is None else {"seed": int(options["seed"])}
     plain = {"model": model.name, **recipe.parameters, **seed}
-    return Base(recipe.parameters["n"], mean_degree, draw, {"base": plain})
+    return Base(recipe.parameters["n"], mean_degree, draw, {"base": plain}, dict, recipe.extra_work)

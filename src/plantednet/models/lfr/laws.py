@@ -1,11 +1,12 @@
 """Truncated power laws for degrees and for community sizes."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from plantednet.errors import InputError
+from plantednet.models.advice import UnmetError
 from plantednet.support.arrays import Array
 
 
@@ -26,11 +27,14 @@ class PowerLaw:
         # The law from `low` up has the mean if the weighted deviations from it add up to 0.
         surplus = np.cumsum((weights * (values - mean))[::-1])[::-1]
         if surplus[0] > 1e-12:
-            least = np.average(values, weights=weights)
-            raise InputError(
-                f"mean_degree={mean:g} is too low: with gamma={exponent:g} and max_degree={high}, "
-                f"degrees from 1 up average {np.ceil(least * 100) / 100:g}. Ask for at least that, "
-                "or lower max_degree."
+            least = float(np.average(values, weights=weights))
+            averages = np.cumsum(weights * values) / np.cumsum(weights)
+            raise UnmetError(
+                f"mean_degree={mean:g} is too low for gamma={exponent:g} and max_degree={high}, "
+                "as even degrees from 1 up average more.",
+                {"mean_degree": math.ceil(least * 100) / 100},
+                {"max_degree": int(np.count_nonzero(averages <= mean))},
+                {"mean_degree": math.ceil(1.5 * least)},
             )
         index = int(np.flatnonzero(surplus <= 0).max(initial=0))
         share = surplus[index + 1] / (weights[index] * (mean - index - 1))

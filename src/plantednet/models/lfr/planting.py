@@ -1,12 +1,12 @@
 """Planting communities in a degree sequence: a bounded number of attempts, each one checked."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from plantednet.errors import InputError
+from plantednet.models.advice import Change, UnmetError
 from plantednet.models.lfr.communities import Sizer, draw_quotas, seat
 from plantednet.models.lfr.request import Request
 from plantednet.models.lfr.seating import Seating
@@ -18,19 +18,21 @@ _ENLARGEMENTS = 12
 _NO_PARTNERS = "The nodes of high degree lack partners inside communities of these sizes."
 _TOO_HEAVY = "One community has over half of the external links' ends, so they lack partners."
 _STUCK = "The links cannot be placed without repeats, as too few nodes are eligible."
+_OFF_MIXING = "Communities of these sizes force another mixing."
 
 
 def plant(
-    request: Request, degrees: Array, base: Array | None, rng: np.random.Generator
+    request: Request, degrees: Array, base: Array | None, rng: np.random.Generator, effort: float
 ) -> Network:
+    """A lower `effort` makes the same attempts, but gives up sooner."""
     if not degrees.any():
         raise InputError("Every degree is 0, so there are no links to arrange.")
     if base is not None:  # Links are kept on a first come basis, so none may be favoured.
         base = rng.permutation(np.ascontiguousarray(base, np.int32).view(np.int64).ravel())
         base = base.view(np.int32).reshape(-1, 2)
-    outcome = _attempts(request, degrees, base, rng, effort=1.0)
+    outcome = _attempts(request, degrees, base, rng, effort)
     if isinstance(outcome, str):
-        raise InputError(f"{outcome} {_remedy(request, degrees, rng)}")
+        raise UnmetError(outcome, *_proposals(request, degrees))
     return outcome
 
 
@@ -53,8 +55,7 @@ def _attempts(
         elif 2 * seating.external_sum.max() > seating.external.sum():
             obstacles.append(_TOO_HEAVY)
         elif abs(seating.error[0]) > request.tolerance * linked:
-            reached = request.mixing + seating.error[0] / linked
-            obstacles.append(f"Communities of these sizes allow a mixing of about {reached:.2f}.")
+            obstacles.append(_OFF_MIXING)
         elif (edges := wire(seating, base, rng)) is None:
             obstacles.append(_STUCK)
             sizer.least = math.ceil(1.3 * sizes.min())  # It is the dense communities that stick.
@@ -67,23 +68,19 @@ def _attempts(
     return max(obstacles, key=obstacles.count)
 
 
-def _remedy(request: Request, degrees: Array, rng: np.random.Generator) -> str:
-    """A change that has been tried on these degrees, if trying is cheap."""
-    free = replace(request, min_community=None, max_community=None, sizes=None)
-    changes = []
-    if request.sizes is not None or request.min_community or request.max_community:
-        changes.append(free)
-    changes += [replace(free, mixing=mu) for mu in (0.3, 0.6, 0.9) if mu != request.mixing]
-    for change in changes if degrees.sum() < 5e5 else []:
-        outcome = _attempts(change, degrees, None, rng, effort=0.25)
-        if not isinstance(outcome, str):
-            reached = outcome.provenance["achieved"]
-            return (
-                f"With these degrees, mixing={change.mixing:g} works with min_community="
-                f"{reached['smallest_community']} and max_community={reached['largest_community']}."
-            )
-    overlap = ", or fewer memberships" * (request.overlapping_nodes > 0)
-    return f"Allow larger communities, or use a largest degree below {degrees.max()}{overlap}."
+def _proposals(request: Request, degrees: Array) -> list[Change]:
+    """More freedom for the sizes, smaller hubs, a middling mixing, or fewer links."""
+    top, mean = int(degrees.max()), float(degrees.mean())
+    sizes: list[Change] = [{"min_community": None}, {"max_community": None}, request.free_sizes]
+    step = 0.1 if request.mixing < 0.55 else -0.1
+    mixings = [{"mixing": round(request.mixing + k * step, 2)} for k in (1, 2, 4)]
+    hubs = [{"max_degree": most} for most in (3 * top // 4, top // 2) if most >= mean]
+    overlap = [{"memberships": 2}, {"overlapping_nodes": request.overlapping_nodes // 4}]
+    sparser: list[Change] = [
+        {"mean_degree": round(mean / 2), "max_degree": None},
+        {"m": round(mean / 4)},
+    ]
+    return [*sizes, *hubs, *mixings, *(overlap if request.overlapping_nodes else []), *sparser]
 
 
 def _network(

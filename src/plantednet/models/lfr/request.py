@@ -3,10 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from plantednet.errors import InputError
+from plantednet.models.advice import Change, UnmetError
 from plantednet.support.arrays import Array
 
 ROUNDING = 1e-9  # So that 0.7 × 10 is 7.
+# With so few nodes and a low mixing, the usual default degrees are often impossible.
+_FEW_NODES, _LOW_MIXING = range(30, 72), 0.35
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,24 @@ class Request:
         return min(self.n - 1, math.floor(room + ROUNDING)) if self.mixing < 1 else self.n - 1
 
     @property
+    def room_for_default_degrees(self) -> int:
+        """In a small network, hubs must not force a community with most of the external links."""
+        if (
+            self.n in _FEW_NODES
+            and 0 < self.mixing <= _LOW_MIXING
+            and self.largest_allowed == self.n
+        ):
+            return int(0.45 * self.n) - 1
+        return self.largest_degree
+
+    @property
+    def free_sizes(self) -> Change:
+        """The change that leaves the sizes to the degrees."""
+        if self.sizes is not None:
+            return {"community_sizes": None, "n": self.n}
+        return {"min_community": None, "max_community": None}
+
+    @property
     def tolerance(self) -> float:
         return max(0.005, 2 / self.n)
 
@@ -69,53 +89,78 @@ class Request:
         """Refuse sizes that no degrees could make work."""
         low, high = self.min_community or 1, min(self.max_community or self.n, self.n)
         if self.overlapping_nodes > self.n:
-            raise InputError(f"overlapping_nodes={self.overlapping_nodes}: use at most n={self.n}.")
+            raise UnmetError(
+                f"overlapping_nodes={self.overlapping_nodes} is over n={self.n}.",
+                *({"overlapping_nodes": self.n // k} for k in (1, 2, 10)),
+            )
         count = self.places // low if self.sizes is None else len(self.sizes)
         if self.memberships > max(1, count):
-            raise InputError(
-                f"memberships={self.memberships}, but there is room for {count} communities."
+            raise UnmetError(
+                f"memberships={self.memberships}, but there is room for {count} communities.",
+                {"memberships": count},
+                self.free_sizes,
             )
         if self.sizes is not None:
             self._check_given_sizes(self.sizes)
-        elif low > high:
-            raise InputError(f"min_community={low} is over the largest size. Use at most {high}.")
+            return
+        if low > high:
+            cause, most = f"min_community={low} is over the largest size, {high}.", high
         elif not self._divides(low, high):
-            raise InputError(
+            cause = (
                 f"No sizes from min_community={low} to max_community={high} add up to "
-                f"{self.places}. Lower min_community to {self.places // -(-self.places // high)}."
+                f"{self.places}."
             )
+            most = self.places // -(-self.places // high)
         elif self.mixing and 2 * low > self.places:
-            raise InputError(
+            cause = (
                 f"mixing={self.mixing:g} needs two communities, but min_community={low} leaves "
-                f"room for one. Use at most {self.places // 2}."
+                "room for one."
             )
+            most = self.places // 2
+        else:
+            return
+        lower = ({"min_community": size} for size in (most, most // 2, None))
+        raise UnmetError(cause, *lower, {"max_community": None})
 
     def _check_given_sizes(self, sizes: Array) -> None:
         if sizes.sum() != self.places:
-            raise InputError(f"community_sizes add up to {sizes.sum()}, but must to {self.places}.")
+            raise UnmetError(
+                f"community_sizes add up to {sizes.sum()}, but must to {self.places}.",
+                {"n": self.n + int(sizes.sum()) - self.places},
+                self.free_sizes,
+            )
         if sizes.max() > self.n:
-            raise InputError(f"community_sizes holds {sizes.max()}. Use at most n={self.n}.")
+            raise UnmetError(
+                f"community_sizes holds {sizes.max()}, which is over n={self.n}.", self.free_sizes
+            )
         if self.mixing and len(sizes) == 1:
-            raise InputError("With one community no link can leave it. Use mixing=0.")
+            raise UnmetError(
+                "With one community no link can leave it.", {"mixing": 0}, self.free_sizes
+            )
 
-    def check_degree(self, top: int, remedy: str) -> None:
-        """Refuse a largest degree that no community can hold."""
+    def check_degree(self, top: int, *, varies: bool = False) -> None:
+        """Refuse a largest degree that no community can hold. If it `varies`, no bound is safe."""
         internal = math.floor((1 - self.mixing) * top + ROUNDING)
         shared_by = self.memberships if self.overlapping_nodes == self.n else 1
         if internal > (self.largest_allowed - 1) * shared_by:
             bound = "max_community" if self.sizes is None else "the largest of community_sizes"
-            hubs = ", or ask for hub_community" if self.sizes is None else ""
-            raise InputError(
+            larger = [] if varies else [internal + 1, 3 * internal // 2]
+            raise UnmetError(
                 f"A node of degree {top} has {internal} links inside its community at "
-                f"mixing={self.mixing:g}, but {bound} is {self.largest_allowed}. Raise it to "
-                f"{internal + 1} or more{remedy.format(self.largest_degree)}{hubs}."
+                f"mixing={self.mixing:g}, but {bound} is {self.largest_allowed}.",
+                *({"max_community": size} for size in larger),
+                {"max_degree": self.largest_degree},
+                {"hub_community": True},
+                {"max_community": None},
+                self.free_sizes,
             )
         smallest = int(self.sizes.min()) if self.sizes is not None else self.min_community or 1
-        external = math.floor(self.mixing * top + ROUNDING)
-        if external > self.n - smallest:
-            raise InputError(
+        external, outside = math.floor(self.mixing * top + ROUNDING), self.n - smallest
+        if external > outside:
+            raise UnmetError(
                 f"A node of degree {top} has {external} external links at mixing={self.mixing:g}, "
-                f"but only {self.n - smallest} nodes are outside even the smallest community. "
-                f"Lower mixing to {math.floor((self.n - smallest) / top * 100) / 100:g}, or allow "
-                f"communities of {self.n - external}."
+                f"but only {outside} nodes are outside even the smallest community.",
+                {"mixing": math.floor(outside / top * 100) / 100},
+                {"max_degree": math.floor(outside / self.mixing)},
+                self.free_sizes,
             )

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from plantednet.errors import InputError
 from plantednet.labelling import leaves_community
+from plantednet.models.advice import UnmetError
 from plantednet.network import Network
 from plantednet.support.arrays import Array
 from plantednet.support.jit import kernel
@@ -13,6 +13,7 @@ from plantednet.support.jit import kernel
 TOLERANCE = 0.01
 _WORST_STRENGTH = 0.1
 _ROUNDS = 120
+_MANY_LINKS = 200_000  # With more, there is time to try only the safer proposals.
 _LEAST = 1e-4  # of a node's mean weight; it keeps a weight from vanishing where targets conflict
 
 
@@ -23,6 +24,20 @@ def _rescale(slots: Array, factors: Array, floors: Array, weights: Array, sums: 
         weights[i] = max(weights[i] * factors[a] * factors[b], floors[i])
         sums[a] += weights[i]
         sums[b] += weights[i]
+
+
+def _out_of_reach(network: Network, mixing: float, nearest: float, cause: str) -> UnmetError:
+    """The nearest value depends on the seed and on the aim, so the proposals go beyond it."""
+    way, easiest = 1 if nearest > mixing else -1, network.provenance["achieved"]["mixing"]
+    steps = (0.01, 0.04, 0.1) if len(network.edges) < _MANY_LINKS else ()
+    beyond = [min(1.0, max(0.0, nearest + way * step)) for step in steps]
+    beyond += [(nearest + easiest) / 2, easiest]
+    return UnmetError(
+        f"weight_mixing={mixing:g} is out of reach: it is too {'low' if way > 0 else 'high'}, "
+        f"{cause}.",
+        *({"weight_mixing": round(value, 2)} for value in beyond),
+        {"weight_exponent": 1},
+    )
 
 
 def weighted(network: Network, mixing: float, exponent: float) -> Network:
@@ -40,10 +55,8 @@ def weighted(network: Network, mixing: float, exponent: float) -> Network:
     weights = np.ones(len(slots))
     least, most = (only_external[linked].mean() + share * both[linked].mean() for share in (0, 1))
     if not least - TOLERANCE <= mixing <= most + TOLERANCE:
-        raise InputError(
-            f"weight_mixing={mixing:g} is out of reach, as some nodes have links of one kind only. "
-            f"Use {least:.2f} to {most:.2f}, or a mixing nearer 0.5."
-        )
+        cause = "as some nodes have links of one kind only"
+        raise _out_of_reach(network, mixing, float(np.clip(mixing, least, most)), cause)
     boost = np.ones(n)  # Where a node cannot meet both targets, its total strength comes first.
     aim = (mixing - least) / max(most - least, 1e-9)
     for done in range(_ROUNDS):
@@ -62,13 +75,14 @@ def weighted(network: Network, mixing: float, exponent: float) -> Network:
             aim += (mixing - reached) / 4
             boost[linked] = np.clip(boost[linked] / np.sqrt(ratios), 1e-3, 1e3)
     if abs(reached - mixing) > TOLERANCE:
-        raise InputError(
-            f"weight_mixing={mixing:g} is out of reach with these links. {reached:.2f} works."
-        )
+        raise _out_of_reach(network, mixing, reached, "as the strengths of linked nodes conflict")
     if error > _WORST_STRENGTH:
-        raise InputError(
+        lower = [round(exponent * share, 1) for share in (0.8, 0.6) if exponent * share > 1]
+        raise UnmetError(
             f"Strengths miss degree^{exponent:g} by {error:.0%} on average, as the hubs need more "
-            "than their neighbours have. Lower weight_exponent."
+            "than their neighbours have.",
+            *({"weight_exponent": value} for value in [*lower, 1]),
+            {"weight_mixing": round(network.provenance["achieved"]["mixing"], 2)},
         )
     network.provenance["achieved"] |= {"weight_mixing": reached, "strength_error": error}
     return replace(network, weights=weights)
