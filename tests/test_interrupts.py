@@ -27,7 +27,7 @@ def graph(n, degree=10):
 # For each call: what is done before it, which also compiles, and the call. Each call takes long.
 CALLS = {
     "omega": (
-        "pn.measure(graph(50), 'omega'); net = graph(2000, 200)",
+        "pn.measure(graph(50), 'omega'); net = graph(800, 4000)",
         "pn.measure(net, 'omega', threads=2, repeats=2)",
     ),
     "structural_consistency": (

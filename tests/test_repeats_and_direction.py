@@ -147,3 +147,17 @@ def test_a_directed_lfr_network_measures_its_own_mixing(tmp_path):
 def test_commands_take_all_the_readers_options(name):
     taken = inspect.signature(getattr(networks, name)).parameters
     assert inspect.signature(pn.read).parameters.keys() <= taken.keys()
+
+
+def test_an_edge_of_weight_zero_is_not_lost(tmp_path):
+    net = from_rows([(0, 1, 0), (1, 2, 2)])
+    net.write(tmp_path / "net.mtx")
+    assert weights_of(pn.read(tmp_path / "net.mtx")) == weights_of(net)
+    with pytest.raises(pn.InputError, match="weight 0"):
+        net.write(tmp_path / "net", format="mat")
+
+
+@pytest.mark.parametrize(("last", "directed"), [("TRUE", True), ("FALSE", False), ("", False)])
+def test_the_column_of_direction_survives_a_spreadsheet(tmp_path, last, directed):
+    (tmp_path / "g.csv").write_text(f"Directed,Source,Target,Note\nTRUE,a,b,x\n{last},b,a,y\n")
+    assert pn.read(tmp_path / "g.csv").directed == directed

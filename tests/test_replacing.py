@@ -207,3 +207,14 @@ def test_a_forked_worker_works_or_names_the_remedy(tmp_path):
         [sys.executable, "-c", FORKING], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.stdout.split() == ["worked", "refused", "refused", "refused", "worked"], done.stderr
+
+
+@pytest.mark.parametrize(
+    ("key", "call"), [("columns", pn.read), ("versions", pn.replay), ("replay_with", pn.replay)]
+)
+def test_a_list_in_place_of_a_table_gets_a_message(tmp_path, key, call):
+    NET.write(tmp_path)
+    record = tmp_path / "network.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {key: [[]]}))
+    with pytest.raises(pn.InputError, match="damaged"):
+        call(tmp_path)
