@@ -9,7 +9,7 @@ import numpy as np
 from plantednet.errors import InputError, log
 from plantednet.labelling import encode
 from plantednet.network import Network, node_pairs
-from plantednet.support.arrays import Array, edge_keys, key_pairs, run_starts
+from plantednet.support.arrays import Array, edge_keys, key_pairs, pair_keys, run_starts
 from plantednet.support.machine import MAX_NODES, require_memory
 
 # Programs print six significant digits by default, and the two ways may differ in the last.
@@ -96,10 +96,12 @@ def _merged_weights(weights: Array, backward: Array, firsts: Array) -> tuple[Arr
     """
     starts = np.flatnonzero(firsts)
     counts = np.diff(starts, append=len(weights))
-    if (
-        counts.max() > 2
-    ):  # In order of size, repeats pair off, and their sum is the same in any file.
-        order = np.lexsort((weights, np.cumsum(firsts)))
+    if counts.max() > 2:
+        # In order of size, repeats pair off, and their sum does not depend on the lines' order.
+        by_size, count = np.argsort(weights), len(weights)
+        edges = np.cumsum(firsts)[by_size]
+        # Two plain sorts are faster than np.lexsort.
+        order = by_size[np.sort(pair_keys(edges, np.arange(count), count, ordered=True)) % count]
         weights, backward = weights[order], backward[order]
     balanced = np.array_equal(2 * np.add.reduceat(backward, starts, dtype=np.int64), counts)
     with np.errstate(over="ignore"):

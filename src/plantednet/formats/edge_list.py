@@ -61,18 +61,22 @@ def read_text(path: Path, options: ReadOptions) -> Network:
             rows.refuse(widths > 2, f"has over two words. {remedy}")
     elif not titles and options.header is None:
         _refuse_counts(rows, ids)
-    used = {source, target, weight}
-    if (
-        titles[-1:] == [_DIRECTED_COLUMN]
-        and (rows.column(width - 1).str.to_lowercase() == "true").all()
-    ):
-        options = options.as_written(True)
-        used.add(width - 1)
+    direction = _direction_column(rows, titles)
+    options = options.as_written(direction is not None)
+    used = {source, target, weight, direction}
     ignored = [titles[i] if titles else str(i + 1) for i in range(width) if i not in used]
     if ignored:
         rows.notes.append(f"Ignored the columns {', '.join(ignored)}.")
     weights = None if weight is None else _weights(rows, rows.column(weight))
     return noted(from_named_ends(ids, weights, bool(options.directed)), *rows.notes)
+
+
+def _direction_column(rows: Rows, titles: list[str]) -> int | None:
+    """The column that says on every line that the edge is directed, if there is one."""
+    for index, title in enumerate(titles):
+        if text.plain_word(title) == _DIRECTED_COLUMN:
+            return index if rows.column(index).str.to_lowercase().eq_missing("true").all() else None
+    return None
 
 
 def _weight_of(attributes: re.Match[str], keys: set[str]) -> str:

@@ -149,7 +149,7 @@ def read_folder(path: Path, options: ReadOptions, formats: dict[str, Format]) ->
         network = _read_edges(folder, record, formats)
         nodes = _read_nodes(folder, record).drop_nulls("node").sort("node")
         intact = checksum(network.edges, network.n) == record["checksum"]
-    except (KeyError, TypeError, pl.exceptions.PolarsError) as error:
+    except (AttributeError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
         raise InputError(f"the folder is damaged: {str(error).splitlines()[0]}") from None
     if not intact:
         raise InputError(

@@ -221,6 +221,8 @@ def _adjacency_name(variables: dict[str, Any]) -> str:
 def write_mat(network: Network, path: Path) -> list[str]:
     from scipy import io as matrix_io
 
+    if network.weights is not None and not network.weights.all():
+        raise InputError("A MATLAB matrix cannot hold an edge of weight 0. Choose another format.")
     variables = {"x": to_scipy(network, by_columns=True), _SIGNATURE_VARIABLE: signature(network)}
     for name, values in node_attributes(network).items():
         if values.dtype.kind in "OU":

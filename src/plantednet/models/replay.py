@@ -14,7 +14,8 @@ from plantednet.support.files import PathLike
 def replay(source: PathLike | Network | dict[str, Any], *, threads: int | None = None) -> Network:
     """Generate a network again, from its folder, its network.json or its provenance.
 
-    If this release makes a different network from the same seed, that is an error.
+    `threads` is all cores by default, and does not change the network. If this release makes a
+    different network from the same seed, that is an error.
 
     >>> import plantednet as pn
     >>> first = pn.npso(100, m=3, communities=4)
@@ -30,6 +31,9 @@ def replay(source: PathLike | Network | dict[str, Any], *, threads: int | None =
         raise InputError(
             "No model and seed are recorded: only a generated network can be replayed."
         )
+    for key in "replay_with", "versions":
+        if not isinstance(record.get(key, {}), dict):
+            raise InputError(f"The record is damaged: its {key} must be a table of names.")
     model = get_model(record["model"])
     parameters = record["parameters"] | record.get("replay_with", {})
     network = model.generate({**parameters, "seed": record["seed"], "threads": threads})
