@@ -131,6 +131,21 @@ threading.Event().wait()
         assert terminal.press_ctrl_c() < 2
 
 
+def test_a_press_during_a_callback_from_c_is_not_lost():
+    program = """
+import ctypes, time
+pn.npso
+def callback():
+    print("in the callback")
+    time.sleep(60)
+ctypes.CFUNCTYPE(None)(callback)()
+while True: pass
+"""
+    with python(program) as terminal:
+        terminal.wait_for("in the callback")
+        assert terminal.press_ctrl_c() < 2
+
+
 def test_a_child_process_finds_what_this_one_does(monkeypatch):
     net, outcomes = pn.npso(300, temperature=0.7, seed=1), []
     for short in 0, np.inf:

@@ -5,12 +5,14 @@ compiled code that may run long goes to another thread, or to a child process if
 while the main thread waits.
 """
 
+import _thread
 import contextlib
 import ctypes
 import os
 import pickle
 import select
 import signal
+import sys
 import threading
 import time
 import warnings
@@ -32,6 +34,17 @@ def let_ctrl_c_end_waits() -> None:
     """
     if os.name == "posix":
         signal.siginterrupt(signal.SIGINT, True)
+
+
+def _repeat_lost_ctrl_c(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops an exception raised in a callback from C, as LLVM makes while numba compiles."""
+    if lost.exc_type is KeyboardInterrupt and not sys.is_finalizing():
+        threading.Timer(WAKE_SECONDS, _thread.interrupt_main).start()
+    else:
+        _report_unraisable(lost)
+
+
+_report_unraisable, sys.unraisablehook = sys.unraisablehook, _repeat_lost_ctrl_c
 
 
 class Background(Generic[R]):
