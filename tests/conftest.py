@@ -40,3 +40,12 @@ def cluster(tmp_path):
         for process in processes:
             process.kill()
             process.wait()
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """A working folder, in which runs draw no report."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("plantednet.report.page.write_report", lambda *_: None)
+    monkeypatch.setattr("plantednet.experiments.runner._picture_jobs", lambda *_: [])
+    return tmp_path

@@ -118,3 +118,8 @@ def test_louvain_on_football():
     block = {"file": real("football.gml"), "labels": "value"}
     table = pn.run({"seed": 1, "replicates": 10, "methods": ["louvain"], "networks": [block]})
     assert table["nmi"].mean() == pytest.approx(0.89, abs=0.02)
+
+
+def test_another_programs_flag_suggests_ours(tmp_path):
+    done = command("generate", "lfr", "--n", 100, "--mu", 0.3, "--out", tmp_path, status=2)
+    assert "Did you mean '--mixing'" in done.stderr

@@ -49,14 +49,6 @@ def computed(experiment, folder, **options):
     return lines(folder) - before
 
 
-@pytest.fixture
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("plantednet.report.page.write_report", lambda *_: None)
-    monkeypatch.setattr("plantednet.experiments.runner._picture_jobs", lambda *_: [])
-    return tmp_path
-
-
 def test_all_kinds_of_method(here):
     (here / "mine.py").write_text(SCRIPT)
     (here / "helper.py").write_text(
@@ -253,7 +245,7 @@ def long_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("long")
     (folder / "e.toml").write_text(LONG)
     (folder / "slow.py").write_text(
-        "import time\ndef detect(net):\n    time.sleep(0.06)\n    return net.degrees % 2"
+        "import time\ndef detect(net):\n    time.sleep(0.1)\n    return net.degrees % 2"
     )
     return folder, pn.run(folder / "e.toml")
 
@@ -291,7 +283,7 @@ def test_killed_runs_resume_to_the_same_table(long_run):
         (5, signal.SIGINT),
         (40, signal.SIGKILL),
         (80, signal.SIGTERM),
-        (150, signal.SIGKILL),
+        (110, signal.SIGKILL),
     ]
     for rows, how in moments:
         with start(folder, "killed") as run:
@@ -302,12 +294,15 @@ def test_killed_runs_resume_to_the_same_table(long_run):
             run.send_signal(how)
             assert "Traceback" not in run.stderr.read()
         assert run.returncode != 0
+        assert lines(folder / "killed") < 150 and not (folder / "killed/results.csv").exists()
         wait_until(
             lambda children=children: (
                 not any(c.is_running() and c.status() != "zombie" for c in children)
             ),
             20,
         )
+    with (folder / "killed/rows.jsonl").open("r+b") as rows:  # As if killed while it wrote a row.
+        rows.truncate(rows.seek(-20, os.SEEK_END))
     assert_resumes(folder, "killed", expected)
 
 

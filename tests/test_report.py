@@ -109,6 +109,9 @@ def test_statistics_match_scipy_and_hold_their_level():
     values = rng.normal(0.3, 1, (1, 12))
     assert paired_p(values) == pytest.approx(stats.ttest_1samp(values[0], 0).pvalue)
     assert margin(values) == pytest.approx(stats.sem(values[0]) * stats.t.ppf(0.975, 11))
+    strata = rng.normal([[0.1], [0.9]], [[1], [3]], (2, 6))  # Two settings make it Welch's test.
+    welch = stats.ttest_ind(strata[0], -strata[1], equal_var=False)
+    assert paired_p(strata) == pytest.approx(welch.pvalue)
     draws = rng.normal([[-5], [0], [5]], [[1], [2], [1]], (4000, 3, 5))
     assert np.mean([abs(draw.mean()) > margin(draw) for draw in draws]) == pytest.approx(
         0.05, abs=0.012

@@ -3,7 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+import plantednet.support.forks  # noqa: F401  It must see any fork that follows the import.
+
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from plantednet.errors import InputError as InputError

@@ -27,6 +27,10 @@ def run(
         bool, Option("--dry-run", help="Check the file and print its size.")
     ] = False,
     force: Force = False,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Accept this method's stored answers after a harmless edit."),
+    ] = None,
 ) -> None:
     """Rank methods on networks. The same command resumes a run that was stopped.
 
@@ -37,14 +41,20 @@ def run(
     from plantednet.experiments.runner import describe_plan, execute
 
     if dry_run:
-        print(describe_plan(experiment, out, retry))
+        print(describe_plan(experiment, out, retry, keep or ()))
     elif out is None:
         raise InputError("Give the folder for the results with --out.")
     else:
-        _summarise(
-            execute(experiment, out, workers=workers, client=scheduler, retry=retry, force=force),
+        results = execute(
+            experiment,
             out,
+            workers=workers,
+            client=scheduler,
+            retry=retry,
+            force=force,
+            keep=keep or (),
         )
+        _summarise(results, out)
 
 
 def report(
@@ -57,6 +67,7 @@ def report(
     Example:
       plantednet report results --rank-by nmi
     """
+    from plantednet.experiments.outputs import Outputs
     from plantednet.experiments.results import Results
     from plantednet.report.page import write_report
     from plantednet.support.files import exclusive
@@ -64,9 +75,9 @@ def report(
     results = Results.read(folder)
     if rank_by is not None and rank_by not in results.scores:
         raise unknown("score of this run", rank_by, results.scores)
-    results.rank_by = rank_by or results.rank_by
     with exclusive(folder):
-        write_report(results, folder)
+        write_report(results, Outputs(folder), rank_by)
+    results.rank_by = rank_by or results.rank_by
     _print_ranking(results)
     say(f"Wrote {folder / 'report.html'}.")
 

@@ -9,8 +9,9 @@ import typer
 
 from plantednet.cli.common import Force, Format, OutFolder, Scheduler, parse_value, say
 from plantednet.cli.reading import Header
-from plantednet.errors import InputError
+from plantednet.errors import InputError, unknown
 from plantednet.models import MODELS, get_model
+from plantednet.models.synonyms import our_names
 
 _HELP = """Generate a network, and write it as a folder.
 
@@ -29,10 +30,22 @@ def build_app(arguments: list[str]) -> typer.Typer:
         # Only the model that was asked for is loaded.
         asked = typed in (name, dashed)
         text = f"{summary}\n\n\b\nExample:\n  plantednet generate {dashed} {example} --out net"
+        if asked:
+            _refuse_foreign_flags(name, arguments[2:])
         app.command(typed if asked else dashed, help=text)(
             _command(name) if asked else lambda: None
         )
     return app
+
+
+def _refuse_foreign_flags(name: str, words: list[str]) -> None:
+    """For --mu, the parser's own guess by spelling would be --m."""
+    known = get_model(name).defaults
+    for flag in (word.partition("=")[0] for word in words if word.startswith("-")):
+        key = flag.lstrip("-").replace("-", "_")
+        if key not in known and (meant := our_names(key, known)):
+            ours, flags = (["--" + n.replace("_", "-") for n in names] for names in (meant, known))
+            raise unknown("option", flag, flags, ours)
 
 
 def _flag(parameter: inspect.Parameter) -> inspect.Parameter:

@@ -4,6 +4,7 @@ Dask alone could neither time a task out nor survive one that crashes.
 """
 
 import contextlib
+import functools
 import itertools
 import secrets
 from collections import defaultdict
@@ -13,6 +14,7 @@ import cloudpickle
 
 from plantednet import __version__
 from plantednet.errors import InputError
+from plantednet.experiments.limits import MemoryLimit
 from plantednet.experiments.local import Finish
 from plantednet.experiments.plan import Job
 from plantednet.experiments.sandbox import Sandbox
@@ -23,16 +25,26 @@ _idle: dict[str, list[Sandbox]] = defaultdict(list)
 _busy: dict[str, set[Sandbox]] = defaultdict(set)
 
 
+@functools.cache
+def _memory_limit(worker: Any) -> MemoryLimit | None:
+    """Dask's own accounting leaves out the processes that a task starts."""
+    limit = worker.memory_manager.memory_limit
+    return MemoryLimit(limit) if limit else None
+
+
 def _run_job(run: str, version: str, task: bytes, timeout: float | None) -> dict[str, Any]:
+    from distributed import get_worker
+
     if version != __version__:
         raise InputError(f"A worker has plantednet {__version__}. Install {version} there.")
     try:
         sandbox = _idle[run].pop()
     except IndexError:
-        sandbox = Sandbox()
+        sandbox = Sandbox(_memory_limit(get_worker()))
     _busy[run].add(sandbox)
     try:
-        record = sandbox.run(cloudpickle.loads(task), timeout)
+        work, watched = cloudpickle.loads(task)
+        record = sandbox.run(work, timeout, watched)
     except BaseException:
         sandbox.close()
         raise
@@ -54,7 +66,10 @@ def run_on_cluster(
 ) -> None:
     run = secrets.token_hex(8)
     jobs = itertools.chain.from_iterable(groups)
-    calls = ((job, (run, __version__, cloudpickle.dumps(job.task), timeout)) for job in jobs)
+    calls = (
+        (job, (run, __version__, cloudpickle.dumps((job.task, job.watched)), timeout))
+        for job in jobs
+    )
     try:
         for job, record in cluster_map(client, _run_job, calls):
             finish(job, record)

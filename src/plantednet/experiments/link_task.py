@@ -11,8 +11,8 @@ from plantednet.errors import InputError
 from plantednet.evaluation import prediction
 from plantednet.evaluation.link_scores import LINK_SCORES, Tally
 from plantednet.experiments.methods import BuiltIn, Function, Method
-from plantednet.experiments.sandbox import Context
-from plantednet.experiments.tasks import Instance, Record, disguise, timed
+from plantednet.experiments.tasks import Instance, Record, call_function, disguise, timed
+from plantednet.experiments.worker import Context
 from plantednet.formats import text
 from plantednet.measures.perturbation import split_edges
 from plantednet.network import Network
@@ -62,7 +62,7 @@ class Predict:
             seconds -= counting
             unlisted = 0.0 if method.name in prediction.NEIGHBOURHOOD_PREDICTORS else unlisted
         elif isinstance(method, Function):
-            answer, seconds = timed(method.prepare(seen, seed), context)
+            answer, seconds = call_function(method, seen, seed, context)
             tally = count(prediction.as_prediction(answer, seen))
         else:
             path, seconds = timed(method.prepare(seen, seed, context.empty_folder()), context)

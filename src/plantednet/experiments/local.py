@@ -9,6 +9,7 @@ from typing import Any
 
 from plantednet.experiments.plan import Job
 from plantednet.experiments.sandbox import Sandbox
+from plantednet.support.interrupts import WAKE_SECONDS
 
 Finish = Callable[[Job, dict[str, Any]], None]
 
@@ -31,13 +32,15 @@ def run_locally(
     def work(sandbox: Sandbox) -> None:
         with closing(sandbox):
             while job := next_job(sandbox):
-                finish(job, sandbox.run(job.task, timeout))
+                finish(job, sandbox.run(job.task, timeout, job.watched))
 
     with ThreadPoolExecutor(max(1, len(sandboxes))) as pool:
         try:
-            futures = [pool.submit(work, sandbox) for sandbox in sandboxes]
-            for future in wait(futures, return_when=FIRST_EXCEPTION).done:
-                future.result()
+            running = {pool.submit(work, sandbox) for sandbox in sandboxes}
+            while running:
+                done, running = wait(running, WAKE_SECONDS, FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
         finally:
             for sandbox in sandboxes:
                 sandbox.stop()

@@ -3,7 +3,7 @@
 import functools
 import importlib
 import inspect
-import itertools
+import os
 import shutil
 import subprocess
 import sys
@@ -14,11 +14,13 @@ from typing import Any
 
 import cloudpickle
 
-from plantednet import __version__
 from plantednet.errors import InputError, unknown
 from plantednet.evaluation import detection, prediction
 from plantednet.experiments import fingerprints
+from plantednet.experiments.dependencies.suspects import named_data
+from plantednet.experiments.dependencies.watch import Watched
 from plantednet.experiments.spec import Custom, parse
+from plantednet.experiments.worker import INPUT
 from plantednet.formats.tables import edge_table
 from plantednet.formats.text import write_table
 from plantednet.network import Network
@@ -30,56 +32,41 @@ class BuiltIn:
     name: str
     options: dict[str, Any]
 
-    def fingerprint(self) -> str:
-        from importlib.metadata import version
-
-        return digest(self.name, self.options, __version__, version("igraph"))
-
 
 @dataclass(frozen=True)
 class Function:
-    target: str | bytes
-    """As "module:name", or pickled."""
-    options: dict[str, Any]
+    pickled: bytes
+    """The function or its "module:name", and its options. Unpickling may import."""
     graph: str
     folder: Path
-    sources: Any
 
-    def fingerprint(self) -> str:
-        return digest(self.sources, fingerprints.of_object(self.options), self.graph)
-
-    def load(self) -> Callable[..., Any]:
-        if isinstance(self.target, bytes):
-            return cloudpickle.loads(self.target)  # type: ignore[no-any-return]
-        module, _, name = self.target.partition(":")
+    def load(self) -> tuple[Callable[..., Any], dict[str, Any]]:
         if str(self.folder) not in sys.path:
             sys.path.insert(0, str(self.folder))
-        # Python's cache of bytecode misses an edit within the same second.
-        sys.dont_write_bytecode = True
-        return functools.reduce(getattr, name.split("."), importlib.import_module(module))  # type: ignore[return-value]
+        target, options = cloudpickle.loads(self.pickled)
+        if isinstance(target, str):
+            module, _, name = target.partition(":")
+            target = functools.reduce(getattr, name.split("."), importlib.import_module(module))
+        return target, options
 
     def prepare(self, network: Network, seed: int) -> Callable[[], Any]:
-        function = self.load()
+        function, options = self.load()
         if self.graph == "network":  # A copy, so that a method cannot spoil the next one's input.
             weights = None if network.weights is None else network.weights.copy()
             graph = replace(network, edges=network.edges.copy(), weights=weights, provenance={})
         else:
             graph = getattr(network, f"to_{self.graph}")()
         takes_seed = "seed" in inspect.signature(function).parameters
-        return lambda: function(graph, **({"seed": seed} if takes_seed else {}) | self.options)
+        return lambda: function(graph, **({"seed": seed} if takes_seed else {}) | options)
 
 
 @dataclass(frozen=True)
 class Command:
     arguments: list[str]
     folder: Path
-    sources: Any
-
-    def fingerprint(self) -> str:
-        return digest(self.arguments, self.sources)
 
     def prepare(self, network: Network, seed: int, scratch: Path) -> Callable[[], Path]:
-        edges, out = scratch / "edges.tsv", scratch / "out.tsv"
+        edges, out = scratch / INPUT, scratch / "out.tsv"
         write_table(edge_table(network), edges, header=False)
         values = {"{edges}": edges, "{out}": out, "{seed}": seed, "{n}": network.n}
         arguments = [_program(self.arguments[0], self.folder), *self.arguments[1:]]
@@ -100,6 +87,17 @@ class Command:
 Method = BuiltIn | Function | Command
 
 
+@dataclass(frozen=True)
+class Entrant:
+    """A method as an experiment lists it."""
+
+    method: Method
+    definition: Any
+    """Plain data that changes with the method's options, and with a function that is an object."""
+    watched: Watched | None = None
+    weighted: bool | None = None
+
+
 def _program(name: str, folder: Path) -> str:
     """A bare `python` is ours, which has the libraries even if its environment is not active."""
     if name == "python":
@@ -113,18 +111,20 @@ def _program(name: str, folder: Path) -> str:
     return found
 
 
-def resolve(name: str, custom: dict[str, dict[str, Any]], folder: Path, links: bool) -> Method:
+def resolve(name: str, custom: dict[str, dict[str, Any]], folder: Path, links: bool) -> Entrant:
     built_in: Collection[str] = prediction.PREDICTORS if links else detection.METHODS
     if name not in custom:
         if name not in built_in:
             raise unknown("method", name, [*built_in, *custom])
-        return BuiltIn(name, {})
+        return Entrant(BuiltIn(name, {}), [name, {}])
     table = dict(custom[name])
     if isinstance(table.get("command"), str):
         raise InputError('command must be a list of arguments: ["python", "mine.py", "{edges}"].')
     if "method" in table:  # A built-in method's options may stand beside it.
         loose = {key: table.pop(key) for key in table.keys() - Custom.model_fields.keys()}
         table["options"] = {**table.get("options", {}), **loose}
+        if "weighted" in table["options"]:
+            table["weighted"] = table["options"].pop("weighted")
     entry = parse(Custom, table)
     if sum(kind is not None for kind in (entry.command, entry.function, entry.method)) != 1:
         raise InputError("give exactly one of command, function and method.")
@@ -135,59 +135,61 @@ def resolve(name: str, custom: dict[str, dict[str, Any]], folder: Path, links: b
             detection.configured(entry.method, entry.options)
         elif entry.options:
             raise InputError("the built-in predictors take no options.")
-        return BuiltIn(entry.method, entry.options)
-    files = [folder / path for path in entry.depends]
-    for path in files:
-        if not path.exists():
-            raise InputError(f"depends names {path}, which does not exist.")
-    return _command(entry, folder, files) if entry.command else _function(entry, folder, files)
+        entrant = Entrant(BuiltIn(entry.method, entry.options), [entry.method, entry.options])
+    else:
+        depends = tuple(os.path.abspath(folder / os.path.expanduser(p)) for p in entry.depends)
+        for path in depends:
+            if not os.path.exists(path):
+                raise InputError(f"depends names {path}, which does not exist.")
+        entrant = (_command if entry.command else _function)(entry, Watched(folder, depends))
+    extras = entry.model_dump(include={"version", "depends"}, exclude_defaults=True)
+    return replace(
+        entrant, definition=[*entrant.definition, *extras.items()], weighted=entry.weighted
+    )
 
 
-def _command(entry: Custom, folder: Path, files: list[Path]) -> Command:
-    arguments = entry.command or []
+def _command(entry: Custom, watched: Watched) -> Entrant:
+    arguments, folder = entry.command or [], watched.folder
     if entry.options:
         raise InputError("a command takes its options as arguments.")
     for placeholder in "{edges}", "{out}":
         if not any(placeholder in argument for argument in arguments):
             raise InputError(f"the command needs {placeholder} among its arguments.")
-    files = [*files, Path(_program(arguments[0], folder))]
-    for before, argument in itertools.pairwise(arguments):
-        if before == "-m":
-            files += fingerprints.module_files(f"{argument}.__main__", folder)
-        for name in {argument, argument.rpartition("=")[2]}:
-            if len(name) < 250 and (folder / name).is_file():
-                files.append(folder / name)
-        is_script = argument.endswith(".py") and before == arguments[0] and "{" not in argument
-        if is_script and not (folder / argument).is_file():
-            raise InputError(f"the script {folder / argument} does not exist.")
-    return Command(arguments, folder, fingerprints.of_scripts(files, folder))
+    line = (_program(arguments[0], folder), *arguments[1:])
+    script = arguments[1] if len(arguments) > 1 else ""
+    if script.endswith(".py") and "{" not in script and not (folder / script).is_file():
+        raise InputError(f"the script {folder / script} does not exist.")
+    return Entrant(Command(arguments, folder), [arguments], replace(watched, command=line))
 
 
-def _function(entry: Custom, folder: Path, files: list[Path]) -> Function:
-    target, origin = entry.function, entry.function
-    if callable(target):
-        try:
-            target, origin = _pickled(target), fingerprints.of_object(target)
-        except Exception as error:
-            raise InputError(f"the function cannot be sent to a worker: {error}") from None
-    elif isinstance(target, str) and all(target.partition(":")):
-        for root in [folder, *map(Path, sys.path)]:
-            if found := list(fingerprints.module_files(target.partition(":")[0], root)):
-                files += found
-                break
-    else:
+def _function(entry: Custom, watched: Watched) -> Entrant:
+    target, module, by_value = entry.function, "", ""
+    if isinstance(target, str) and all(target.partition(":")):
+        module = target.partition(":")[0]
+    elif not callable(target):
         raise InputError(f'function={target!r}: write it as "module:name".')
-    sources = [origin, fingerprints.of_scripts(files, folder)]
-    return Function(target, entry.options, entry.graph, folder, sources)
-
-
-def _pickled(function: Callable[..., Any]) -> bytes:
-    """By value if it is the user's own, so that workers run the code that was fingerprinted."""
-    module = sys.modules.get(getattr(function, "__module__", ""))
-    if module is None or fingerprints.is_library(module):
-        return bytes(cloudpickle.dumps(function))
-    cloudpickle.register_pickle_by_value(module)
+    elif home := sys.modules.get(getattr(target, "__module__", "")):
+        by_value = "" if fingerprints.is_library(home) else home.__name__
     try:
-        return bytes(cloudpickle.dumps(function))
+        pickled = _pickled((target, entry.options), by_value)
+        definition = [fingerprints.of_object([target, entry.options], by_value), entry.graph]
+    except Exception as error:
+        raise InputError(f"the function cannot be sent to a worker: {error}") from None
+    watched = replace(
+        watched,
+        module=module.partition(".")[0],
+        tenant=module or digest(fingerprints.of_object(target, by_value)),
+        named=frozenset(named_data(pickled, {str(watched.folder), os.getcwd()})),
+    )
+    return Entrant(Function(pickled, entry.graph, watched.folder), definition, watched)
+
+
+def _pickled(value: Any, by_value: str) -> bytes:
+    """With the user's own module by value, so that workers run the code that was fingerprinted."""
+    if not by_value:
+        return bytes(cloudpickle.dumps(value))
+    cloudpickle.register_pickle_by_value(sys.modules[by_value])
+    try:
+        return bytes(cloudpickle.dumps(value))
     finally:
-        cloudpickle.unregister_pickle_by_value(module)
+        cloudpickle.unregister_pickle_by_value(sys.modules[by_value])

@@ -1,8 +1,12 @@
 """An experiment, checked whole and expanded into jobs."""
 
 import contextlib
+import functools
+import os
+import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +16,14 @@ from plantednet.evaluation import detection, prediction
 from plantednet.evaluation.link_scores import LINK_SCORES
 from plantednet.evaluation.scores import COVER_SCORES, SCORES, refuse_cover
 from plantednet.experiments import tasks
+from plantednet.experiments.dependencies.watch import Watched
 from plantednet.experiments.link_task import Predict
-from plantednet.experiments.methods import BuiltIn, Function, Method, resolve
-from plantednet.experiments.sandbox import Sandbox, Task
+from plantednet.experiments.methods import BuiltIn, Entrant, Function, resolve
+from plantednet.experiments.sandbox import Sandbox
 from plantednet.experiments.sources import Grid, Source
 from plantednet.experiments.spec import Spec
 from plantednet.experiments.tasks import Instance
+from plantednet.experiments.worker import Task
 from plantednet.measures import MEASURES
 from plantednet.models import MODELS
 from plantednet.support.seeds import derive_seed, digest
@@ -25,6 +31,12 @@ from plantednet.support.seeds import derive_seed, digest
 GENERATION = "generation_seconds"
 MAX_ROWS = 10**6
 MAX_SETTINGS = 10**5
+
+
+@functools.cache
+def libraries() -> dict[str, str]:
+    """Workers import these before any method does, so no trace shows them."""
+    return {name: version(name) for name in ("igraph", "numpy", "scipy", "numba")}
 
 
 @contextlib.contextmanager
@@ -42,6 +54,11 @@ class Job:
     name: str
     task: Task
     is_method: bool
+    watched: Watched | None = None
+    """This and the rest are for a user's method only."""
+    definition: str = ""
+    slot: str = ""
+    """The same for all versions of the method."""
 
 
 @dataclass
@@ -50,7 +67,7 @@ class Plan:
     scores: list[str] = field(default_factory=list)
     rank_by: str = ""
     overlapping: bool = False
-    methods: dict[str, Method] = field(default_factory=dict)
+    methods: dict[str, Entrant] = field(default_factory=dict)
     fingerprints: dict[str, str] = field(default_factory=dict)
     sources: list[Source] = field(default_factory=list)
     blocks: list[dict[str, Any]] = field(default_factory=list)
@@ -66,6 +83,7 @@ class Plan:
                 raise unknown("measure", name, known)
         plan._add_methods(folder)
         plan._add_sources(folder)
+        plan._clear_inputs_of_suspicion()
         with contextlib.closing(Sandbox()) as sandbox:
             plan._try_inputs(sandbox)
         plan._choose_scores()
@@ -96,7 +114,7 @@ class Plan:
         """Whether the methods can work on a source's networks."""
         if self.methods and not self.links and not labelled:
             raise InputError(f"{name} has no communities to score against.")
-        for method in self.methods.values():
+        for method in (entrant.method for entrant in self.methods.values()):
             if isinstance(method, BuiltIn) and self.links:
                 prediction.check_size(method.name, n)
                 if method.name == "hyperbolic_distance" and not placed:
@@ -113,9 +131,24 @@ class Plan:
                 if name in self.methods and spec.methods is not None:
                     raise InputError(f"{name!r} is listed twice. Name each variant in [custom].")
                 self.methods[name] = resolve(name, spec.custom, folder, self.links)
-            self.fingerprints[name] = self.methods[name].fingerprint()
+            definition = self.methods[name].definition
+            self.fingerprints[name] = digest(definition, self._is_weighted(name), libraries())
         for name in spec.custom.keys() - self.methods.keys():
             log.warning(f"[custom.{name}] is not listed in methods, so it will not run.")
+
+    def _is_weighted(self, method: str) -> bool:
+        own = self.methods[method].weighted
+        return self.spec.weighted if own is None else own
+
+    def _clear_inputs_of_suspicion(self) -> None:
+        """Editing one network, or the script that runs the experiment, changes no method."""
+        paths = [str(path) for source in self.sources for path in source.files]
+        paths.append(getattr(sys.modules["__main__"], "__file__", ""))
+        unrelated = frozenset(map(os.path.abspath, paths))
+        for name, entrant in self.methods.items():
+            if entrant.watched:
+                watched = replace(entrant.watched, unrelated=unrelated)
+                self.methods[name] = replace(entrant, watched=watched)
 
     def _add_sources(self, folder: Path) -> None:
         grids = {}
@@ -149,9 +182,9 @@ class Plan:
 
     def _try_inputs(self, sandbox: Sandbox) -> None:
         """Read files and import functions in a worker, where they cannot harm the driver."""
-        for name, method in self.methods.items():
-            if isinstance(method, Function):
-                record = sandbox.run(tasks.CheckFunction(method))
+        for name, entrant in self.methods.items():
+            if isinstance(entrant.method, Function):
+                record = sandbox.run(tasks.CheckFunction(entrant.method))
                 if record["status"] != "ok":
                     raise InputError(f"In [custom.{name}]: {record['message']}")
         for source in (source for source in self.sources if source.model is None):
@@ -191,15 +224,20 @@ class Plan:
                 else tasks.Measure(instance, name, repeats)
             )
             jobs.append(Job(key, name, task, is_method=False))
-        for name, method in self.methods.items():
-            task = tasks.Detect(instance, method, self.scores)
+        hide = self.links and self.spec.hide
+        for name, entrant in self.methods.items():
             if self.links:
-                task = Predict(instance, method, self.scores, self.spec.hide)
-            key = digest(
-                instance.key, self.fingerprints[name], self.links and self.spec.hide, __version__
-            )
-            jobs.append(Job(key, name, task, is_method=True))
+                task = Predict(instance, entrant.method, self.scores, self.spec.hide)
+            else:
+                task = tasks.Detect(instance, entrant.method, self.scores, self._is_weighted(name))
+            definition = self.fingerprints[name]
+            key = digest(instance.key, definition, hide, __version__)
+            slot = digest(instance.key, name, hide, __version__) if entrant.watched else ""
+            jobs.append(Job(key, name, task, True, entrant.watched, definition, slot))
         return jobs
+
+    def all_jobs(self, root_seed: int) -> Iterator[Job]:
+        return (job for _, instance in self.instances(root_seed) for job in self.jobs(instance))
 
     def is_done(self, job: Job, record: dict[str, Any] | None, retry: bool) -> bool:
         if record is None:

@@ -63,8 +63,28 @@ def paired_p(differences: Array) -> float:
     return float(2 * stdtr(freedom, -mean / error)) if error else 0.0
 
 
+def describe_test(results: Results) -> str:
+    """Exactly what `margin` and `paired_p` compute for these results."""
+    if results.replicates == 1:
+        return (
+            "With one replicate there are no intervals. Two methods are within noise if a "
+            "two-sided paired t-test over the settings, with Holm's correction over all pairs of "
+            "methods, cannot tell them apart at 5%."
+        )
+    return (
+        "The 95% intervals and the tests are stratified by setting: the settings count as fixed, "
+        "and only the spread among a setting's replicates as noise. For two methods, take their "
+        "difference on each network. With S settings of R replicates, and v the sample variance of "
+        "the differences within a setting, the mean difference has the standard error √(Σv/R)/S, "
+        "with Satterthwaite's (R − 1)(Σv)²/Σv² degrees of freedom. The methods are within noise if "
+        "this two-sided t-test, with Holm's correction over all pairs of methods, cannot tell them "
+        "apart at 5%. It differs from a paired t-test on the pooled rows, unless there is one "
+        "setting."
+    )
+
+
 def _ties(scores: dict[str, Array]) -> set[frozenset[str]]:
-    """The pairs that a paired t-test cannot tell apart, after Holm's correction."""
+    """The pairs that the stratified t-test cannot tell apart, after Holm's correction."""
     pairs = itertools.combinations(scores, 2)
     tests = sorted((paired_p(scores[a] - scores[b]), a, b) for a, b in pairs)
     told_apart = 0

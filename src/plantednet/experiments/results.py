@@ -1,5 +1,6 @@
 """The table of results, and the record of the run that the report is drawn from."""
 
+import io
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +9,20 @@ from typing import Any
 import polars as pl
 
 from plantednet.errors import InputError
+from plantednet.experiments.outputs import Outputs
 from plantednet.formats.text import from_text, write_table
-from plantednet.support.files import staged
 
 FORMAT_VERSION = 1
+_DAMAGE = (
+    OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError,
+    pl.exceptions.PolarsError,
+)  # fmt: skip
 TABLE = "results.csv"
 RECORD = "experiment.json"
+
+
+def is_sample(name: str) -> bool:
+    return name.startswith("figures/sample.")
 
 
 @dataclass
@@ -40,14 +49,16 @@ class Results:
         """The rows where the method, or one of the network's measures, gave no answer."""
         return self.table.filter(pl.any_horizontal(pl.col("^(measure_)?status$") != "ok"))
 
-    def write(self, folder: Path) -> None:
+    def write(self, outputs: Outputs) -> None:
         record = {key: value for key, value in vars(self).items() if key != "table"}
         kinds = {name: str(dtype) for name, dtype in self.table.schema.items()}
-        with staged(folder / TABLE) as table, staged(folder / RECORD) as file:
-            write_table(self.table, table, separator=",")
-            file.write_text(
-                json.dumps({"format_version": FORMAT_VERSION, **record, "columns": kinds})
+        write_table(self.table, table := io.BytesIO(), separator=",")
+        if outputs.write(TABLE, table.getvalue()):  # Every figure of the old table is outdated.
+            outputs.remove_outdated(
+                lambda name: name.startswith("figures/") and not is_sample(name)
             )
+        record = {"format_version": FORMAT_VERSION, **record, "columns": kinds}
+        outputs.write(RECORD, json.dumps(record).encode())
 
     @classmethod
     def read(cls, folder: Path) -> "Results":
@@ -60,7 +71,7 @@ class Results:
             return cls(
                 table.select(list(schema)).with_columns(from_text(pl.col(pl.String))), **record
             )
-        except (OSError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
+        except _DAMAGE as error:
             raise InputError(
                 f"{folder} holds no readable results ({str(error).splitlines()[0]}). "
                 "Running the experiment again rewrites them from the stored rows."

@@ -4,25 +4,29 @@ import contextlib
 import pprint
 import re
 import shlex
+import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from importlib.metadata import version
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from plantednet import __version__
-from plantednet.errors import InputError, log
+from plantednet.errors import InputError, log, unknown
 from plantednet.experiments import spec, tasks
 from plantednet.experiments.cluster import run_on_cluster
 from plantednet.experiments.local import run_locally
-from plantednet.experiments.plan import Job, Plan
-from plantednet.experiments.results import RECORD, TABLE, Results
-from plantednet.experiments.store import open_store, require_results_folder, stored_records
+from plantednet.experiments.outputs import Outputs
+from plantednet.experiments.plan import Job, Plan, libraries
+from plantednet.experiments.results import RECORD, TABLE, Results, is_sample
+from plantednet.experiments.reuse import Rows
+from plantednet.experiments.store import Store, open_store, require_results_folder
 from plantednet.experiments.table import tabulate
 from plantednet.support.cluster import connected
-from plantednet.support.files import PathLike, staged
+from plantednet.support.files import PathLike
+from plantednet.support.forks import require_unforked
 from plantednet.support.machine import resolve_threads
 from plantednet.support.seeds import resolve_seed
 
@@ -38,14 +42,18 @@ def run(
     client: Any = None,
     retry: bool = False,
     force: bool = False,
+    keep: str | Sequence[str] = (),
 ) -> pl.DataFrame:
     """Run an experiment file, or a dict of the same shape, and return its table of results.
 
     With `out`, each row is stored as it finishes, the same call resumes, and the folder gets
-    results.csv and report.html. `retry` runs failed rows again. `client` is a Dask client or a
+    results.csv and report.html. `retry` runs failed rows again, and `keep` names methods whose
+    stored answers are accepted after a harmless edit. `client` is a Dask client or a
     scheduler's address, to use in place of local `workers`. docs/experiments.md has the format.
     """
-    results = execute(experiment, out, workers=workers, client=client, retry=retry, force=force)
+    results = execute(
+        experiment, out, workers=workers, client=client, retry=retry, force=force, keep=keep
+    )
     if failed := len(results.failures):
         log.warning(f"{failed} of {len(results.table)} rows failed. See status and message.")
     return results.table
@@ -59,8 +67,11 @@ def execute(
     client: Any = None,
     retry: bool = False,
     force: bool = False,
+    keep: str | Sequence[str] = (),
     report: bool = True,
 ) -> Results:
+    require_posix()
+    require_unforked()
     if client is not None and workers is not None:
         raise InputError("Give local workers or a scheduler, not both.")
     workers = resolve_threads(workers, "workers")
@@ -73,28 +84,33 @@ def execute(
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
         store = stack.enter_context(open_store(folder))
         seed = root_seed(plan, store.records)
-        groups = pending(plan, seed, store.records, retry)
-        command = _command(experiment, folder)
+        rows, command = Rows(store, home), _command(experiment, folder)
         if not force and (folder / RECORD).exists() and (folder / TABLE).exists():
             _refuse_other_results(folder, command, plan, seed, store.records)
         if store.records.get("seed") != {"value": seed}:
             store.add("seed", {"value": seed})
+        outputs = Outputs(folder)
+
+        def compute(groups: list[list[Job]]) -> None:
+            with _progress(sum(map(len, groups))) as advance:
+
+                def finish(job: Job, record: dict[str, Any]) -> None:
+                    if job.key == _PICTURE:
+                        record = _keep_picture(job, record, outputs)
+                    rows.add(job, record)
+                    advance()
+
+                if client is None:
+                    run_locally(groups, workers, specification.timeout, finish)
+                else:
+                    run_on_cluster(groups, client, specification.timeout, finish)
+
+        groups = _remaining(plan, seed, rows, retry, keep)
         if out is not None and report:
             groups += _picture_jobs(plan, seed, store.records, folder)
-        with _progress(sum(map(len, groups))) as advance:
-
-            def finish(job: Job, record: dict[str, Any]) -> None:
-                if job.key == _PICTURE:
-                    record = _keep_picture(job, record, folder)
-                store.add(job.key, record)
-                advance()
-
-            if client is None:
-                run_locally(groups, workers, specification.timeout, finish)
-            else:
-                run_on_cluster(groups, client, specification.timeout, finish)
-        table, parameters = tabulate(plan, seed, store.records)
-        libraries = {name: version(name) for name in ("igraph", "numpy", "scipy", "numba")}
+        compute(groups)
+        _settle_edits(plan, seed, rows, compute)
+        table, parameters = tabulate(plan, seed, rows.current)
         results = Results(
             table,
             title=specification.title
@@ -109,15 +125,54 @@ def execute(
             parameters=parameters,
             source=text or pprint.pformat(experiment, sort_dicts=False),
             command=command,
-            versions={"plantednet": __version__, **libraries},
+            versions={"plantednet": __version__, **libraries()},
         )
         if out is not None:
-            results.write(folder)
+            results.write(outputs)
         if out is not None and report:
             from plantednet.report.page import write_report
 
-            write_report(results, folder)
+            write_report(results, outputs)
     return results
+
+
+def require_posix() -> None:
+    if sys.platform.startswith("win"):
+        raise InputError(
+            "Experiments need Linux or macOS, to end a method together with the programs that it "
+            "started. On Windows, run plantednet under WSL (wsl --install)."
+        )
+
+
+def _remaining(
+    plan: Plan, seed: int, rows: Rows, retry: bool, keep: str | Sequence[str]
+) -> list[list[Job]]:
+    """The jobs to run, after saying why any of them runs again."""
+    for name in [keep] if isinstance(keep, str) else keep:
+        if name not in (own := [k for k, entrant in plan.methods.items() if entrant.watched]):
+            raise unknown("function or command to keep", name, own)
+        log.warning(f"{name}: kept {rows.keep(name, plan.all_jobs(seed)):,} rows from before.")
+    groups = pending(plan, seed, rows.current, retry)
+    for cause in rows.causes(job for group in groups for job in group):
+        log.warning(cause)
+    return groups
+
+
+def _settle_edits(
+    plan: Plan, seed: int, rows: Rows, compute: Callable[[list[list[Job]]], None]
+) -> None:
+    """No table may hold two versions of one method."""
+    if not (edited := rows.edited_midway(plan.all_jobs(seed))):
+        return
+    for name, cause in edited.items():
+        log.warning(f"{name}: {cause} during the run, so its earlier rows are computed again.")
+    rows.refresh()
+    compute(pending(plan, seed, rows.current, retry=False))
+    for name, cause in rows.edited_midway(plan.all_jobs(seed)).items():
+        raise InputError(
+            f"{name}: {cause} during the run again, so its rows are of several versions. Run the "
+            f"same command when the edits are done, or accept them with --keep {shlex.quote(name)}."
+        )
 
 
 def _command(experiment: PathLike | dict[str, Any], folder: Path) -> str:
@@ -134,8 +189,8 @@ def _refuse_other_results(
     folder: Path, command: str, plan: Plan, seed: int, records: Records
 ) -> None:
     """The same file may have been edited beyond recognition, but another file is another study."""
-    jobs = (job for _, instance in plan.instances(seed) for job in plan.jobs(instance))
-    if any(job.key in records for job in jobs):
+    stored = {key.partition("+")[0] for key in records}
+    if any(job.key in stored for job in plan.all_jobs(seed)):
         return
     earlier = Results.read(folder).command
     if _what_ran(earlier) != _what_ran(command):
@@ -145,13 +200,13 @@ def _refuse_other_results(
         )
 
 
-def describe_plan(experiment: PathLike, out: Path | None, retry: bool) -> str:
+def describe_plan(experiment: PathLike, out: Path | None, retry: bool, keep: Sequence[str]) -> str:
     """Check an experiment, and say how large it is. Nothing is written."""
-    plan = Plan.of(*spec.load(experiment)[:2])
-    records = stored_records(out) if out else {}
-    jobs = [
-        job for group in pending(plan, root_seed(plan, records), records, retry) for job in group
-    ]
+    require_posix()
+    specification, home, _ = spec.load(experiment)
+    plan, store = Plan.of(specification, home), Store(out, read_only=True)
+    groups = _remaining(plan, root_seed(plan, store.records), Rows(store, home), retry, keep)
+    jobs = [job for group in groups for job in group]
     runs = sum(job.is_method for job in jobs)
     return (
         f"{len(plan.sources):,} settings × {plan.spec.replicates:,} replicates = "
@@ -167,12 +222,20 @@ def root_seed(plan: Plan, records: Records) -> int:
 
 
 def pending(plan: Plan, seed: int, records: Records, retry: bool) -> list[list[Job]]:
-    """The jobs that remain, network by network."""
-    groups = []
+    """The jobs that remain, network by network.
+
+    Changing from one user's function to another's costs a new process, so each has a round.
+    """
+    tenants = [entrant.watched.tenant for entrant in plan.methods.values() if entrant.watched]
+    rounds: dict[str, list[list[Job]]] = {tenant: [] for tenant in tenants if tenant} or {"": []}
     for _, instance in plan.instances(seed):
-        jobs = {job.key: job for job in plan.jobs(instance)}.values()
-        groups.append([job for job in jobs if not plan.is_done(job, records.get(job.key), retry)])
-    return list(filter(None, groups))
+        groups = defaultdict(list)
+        for job in {job.key: job for job in plan.jobs(instance)}.values():
+            if not plan.is_done(job, records.get(job.key), retry):
+                groups[(job.watched and job.watched.tenant) or next(iter(rounds))].append(job)
+        for tenant, group in groups.items():
+            rounds[tenant].append(group)
+    return [group for groups in rounds.values() for group in groups]
 
 
 def _picture_jobs(plan: Plan, seed: int, records: Records, folder: Path) -> list[list[Job]]:
@@ -183,12 +246,10 @@ def _picture_jobs(plan: Plan, seed: int, records: Records, folder: Path) -> list
     return [[Job(_PICTURE, first.key, tasks.Picture(first), is_method=False)]]
 
 
-def _keep_picture(job: Job, record: dict[str, Any], folder: Path) -> dict[str, Any]:
-    for old in (folder / "figures").glob("sample.*"):
-        old.unlink()
+def _keep_picture(job: Job, record: dict[str, Any], outputs: Outputs) -> dict[str, Any]:
     for suffix, content in record.get("files", {}).items():
-        with staged(folder / "figures" / f"sample.{suffix}") as scratch:
-            scratch.write_bytes(content)
+        outputs.write(f"figures/sample.{suffix}", content)
+    outputs.remove_outdated(is_sample)
     return {"of": job.name}
 
 

@@ -6,31 +6,31 @@ group of its own, which is killed whole.
 
 import contextlib
 import errno
-import logging
+import math
 import os
+import select
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-import traceback
-from collections.abc import Callable, Iterator
-from multiprocessing.connection import Connection, Pipe
+from multiprocessing.connection import Pipe
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
+import psutil
 
-from plantednet.errors import InputError, log
-
-T = TypeVar("T")
-Task = Callable[["Context"], dict[str, Any]]
+from plantednet.experiments import limits
+from plantednet.experiments.dependencies.watch import Watch, Watched
+from plantednet.experiments.limits import MemoryLimit, OverLimitError
+from plantednet.experiments.worker import TRACE, Task
 
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS")
 _SERVE = (
     "import sys; sys.path[:] = sys.argv[3:]; "
-    "from plantednet.experiments.sandbox import serve; serve(int(sys.argv[1]), sys.argv[2])"
+    "from plantednet.experiments.worker import serve; serve(int(sys.argv[1]), sys.argv[2])"
 )
 # Waits for its input to close, which it does even if the driver is killed outright.
 _GUARD = """
@@ -42,81 +42,30 @@ finally:
     shutil.rmtree(sys.argv[2], ignore_errors=True)
 """
 _LOW_DISK = 2**16
-
-
-class Context:
-    """What a task sees of its worker."""
-
-    def __init__(self, connection: Connection, scratch: Path) -> None:
-        self._connection, self._scratch = connection, scratch
-        self.has_timeout = False
-        self._memory: dict[str, tuple[str, Any]] = {}
-
-    def remember(self, slot: str, key: str, make: Callable[[], T]) -> T:
-        """Keep one value for each slot, since tasks on the same network come in a row."""
-        if slot not in self._memory or self._memory[slot][0] != key:
-            self._memory.pop(slot, None)
-            self._memory[slot] = key, make()
-        return self._memory[slot][1]  # type: ignore[no-any-return]
-
-    def empty_folder(self) -> Path:
-        folder = self._scratch / "task"
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        return folder
-
-    @contextlib.contextmanager
-    def on_the_clock(self) -> Iterator[None]:
-        """The timeout covers this block only."""
-        self._tell_clock(running=True)
-        try:
-            yield
-        finally:
-            self._tell_clock(running=False)
-
-    def _tell_clock(self, running: bool) -> None:
-        if self.has_timeout:  # Otherwise waking the driver would only slow small tasks down.
-            self._connection.send(running)
-
-
-def serve(descriptor: int, scratch: str) -> None:
-    log.setLevel(logging.ERROR)
-    connection = Connection(descriptor)
-    context = Context(connection, Path(scratch))
-    with contextlib.suppress(EOFError, ConnectionError):
-        while True:
-            pickled = connection.recv_bytes()
-            os.ftruncate(1, 0)
-            try:
-                task, context.has_timeout = cloudpickle.loads(pickled)
-                record = {"status": "ok", **task(context)}
-            except BaseException as error:
-                record = {"status": "failed", "message": _describe(error)}
-                record["disk_full"] = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-            connection.send(record)
-
-
-def _describe(error: BaseException) -> str:
-    if isinstance(error, InputError):
-        return str(error)[:500]
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    ours = Path(frame.filename).is_relative_to(Path(__file__).parent)
-    place = "" if ours else f" ({Path(frame.filename).name}, line {frame.lineno})"
-    return f"{type(error).__name__}: {str(error)[:500]}{place}"
+_CHECK_SECONDS = 0.1
 
 
 class _Worker:
-    def __init__(self) -> None:
-        self.scratch = Path(tempfile.mkdtemp(prefix="plantednet-"))
+    def __init__(self, memory: MemoryLimit | None) -> None:
+        self.scratch = Path(tempfile.mkdtemp(prefix="plantednet-")).resolve()
+        self.watch = Watch(self.scratch / TRACE)
+        self.tenant, self.printed, self._tail = "", 0, b""
+        environment = dict.fromkeys(_ONE_THREAD, "1") | dict(os.environ)
+        environment["TMPDIR"] = str(self.scratch)  # A method's temporary files end with it.
+        if memory:
+            environment["PLANTEDNET_MEMORY_LIMIT"] = str(memory.limit)
+        # Output goes through a pipe, so no amount of it can fill a disk.
+        self.output, self._output_end = os.pipe()
+        os.set_blocking(self.output, False)
         self.connection, theirs = Pipe()
-        with theirs, (self.scratch / "output").open("ab") as output:
+        with theirs:
             self.process = subprocess.Popen(
                 [sys.executable, "-uc", _SERVE, str(theirs.fileno()), str(self.scratch), *sys.path],
                 stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
+                stdout=self._output_end,
+                stderr=self._output_end,
                 pass_fds=[theirs.fileno()],
-                env=dict.fromkeys(_ONE_THREAD, "1") | dict(os.environ),
+                env=environment,
                 start_new_session=True,
             )
         self.guard = subprocess.Popen(
@@ -125,27 +74,35 @@ class _Worker:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
+        self.events = select.poll()
+        self.events.register(self.output, select.POLLIN)
+        self.events.register(self.connection, select.POLLIN)
 
     def kill(self) -> None:
-        import psutil
-
         if self.process.returncode is None:
-            with contextlib.suppress(psutil.Error):  # These may have left the process group.
-                for child in psutil.Process(self.process.pid).children(recursive=True):
-                    with contextlib.suppress(psutil.Error):
-                        child.kill()
-            self.process.kill()
+            for process in limits.process_tree(self.process.pid):  # Some may have left the group.
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
 
     def close(self) -> None:
         self.kill()
         self.guard.communicate()
         self.process.wait()
         self.connection.close()
+        os.close(self.output)
+        os.close(self._output_end)
 
-    def last_output(self) -> str:
-        with (self.scratch / "output").open("rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - 400))
-            words = file.read().decode(errors="replace").split()
+    def read_output(self) -> None:
+        with contextlib.suppress(BlockingIOError):
+            chunk = os.read(self.output, 2**20)
+            self.printed += len(chunk)
+            self._tail = (self._tail + chunk[-400:])[-400:]
+
+    def take_output(self) -> str:
+        """The end of what was printed since the last call."""
+        self.read_output()
+        words = self._tail.decode(errors="replace").split()
+        self.printed, self._tail = 0, b""
         text = "".join(filter(str.isprintable, " ".join(words)))
         return f" Last output: {text}" if text else ""
 
@@ -153,45 +110,97 @@ class _Worker:
 class Sandbox:
     """Runs tasks one at a time, and starts a new worker after one is lost."""
 
-    def __init__(self) -> None:
+    def __init__(self, memory: MemoryLimit | None = None) -> None:
+        self._memory = memory
         self._worker: _Worker | None = None
         self._stopped = False
 
-    def run(self, task: Task, timeout: float | None = None) -> dict[str, Any]:
-        """The task's record, with a `status` of ok, failed or timeout."""
-        worker = self._worker = self._worker or _Worker()
-        try:
-            worker.connection.send_bytes(cloudpickle.dumps((task, bool(timeout))))
-            record, lost = self._wait(worker, timeout), False
-        except TimeoutError:
-            message = f"no answer in {timeout:g} s."
-            record, lost = {"status": "timeout", "message": message, "timeout": timeout}, True
-        except (EOFError, ConnectionError):
-            status = worker.process.wait()
-            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-            record, lost = {"status": "failed", "message": f"the process died ({cause})."}, True
+    def run(
+        self, task: Task, timeout: float | None = None, watched: Watched | None = None
+    ) -> dict[str, Any]:
+        """The task's record, with a `status` of ok, failed or timeout.
+
+        If it runs a user's method, which `watched` describes, the record has a `manifest`.
+        """
+        worker = self._worker_for(watched.tenant if watched else "")
+        worker.watch.begin()
+        record, is_lost = self._attempt(worker, task, timeout)
+        if is_lost:
+            worker.kill()
+        output = worker.take_output()
         if record["status"] != "ok":
-            # The method is not to blame for a full disk, so its row must not be stored as failed.
-            if record.pop("disk_full", False) or shutil.disk_usage(worker.scratch).free < _LOW_DISK:
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), tempfile.gettempdir())
-            record["message"] += worker.last_output()
-        if lost:
+            record["message"] += output
+        if watched:
+            record["manifest"] = worker.watch.manifest(watched)
+        if is_lost:
             self.close()
         return record
 
+    def _worker_for(self, tenant: str) -> _Worker:
+        if tenant and self._worker and self._worker.tenant not in ("", tenant):
+            self.close()
+        self._worker = self._worker or _Worker(self._memory)
+        self._worker.tenant = tenant or self._worker.tenant
+        return self._worker
+
+    def _attempt(
+        self, worker: _Worker, task: Task, timeout: float | None
+    ) -> tuple[dict[str, Any], bool]:
+        """The record, and whether the worker is unfit for another task."""
+        try:
+            record, is_lost = self._exchange(worker, task, timeout)
+            if record["status"] != "ok":
+                limits.check_disk(worker.scratch)
+        except OverLimitError as error:
+            return {"status": "failed", "message": str(error)}, True
+        # The method is not to blame for this full disk, so its row must not be stored as failed.
+        if record["status"] != "ok" and (
+            record.pop("disk_full", False) or shutil.disk_usage(worker.scratch).free < _LOW_DISK
+        ):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), tempfile.gettempdir())
+        return record, is_lost
+
+    def _exchange(
+        self, worker: _Worker, task: Task, timeout: float | None
+    ) -> tuple[dict[str, Any], bool]:
+        try:
+            worker.connection.send_bytes(cloudpickle.dumps((task, bool(timeout))))
+            return self._wait(worker, timeout), False
+        except TimeoutError:
+            message = f"no answer in {timeout:g} s."
+            return {"status": "timeout", "message": message, "timeout": timeout}, True
+        except (EOFError, ConnectionError):
+            status = worker.process.wait()
+            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            return {"status": "failed", "message": f"the process died ({cause})."}, True
+
     def _wait(self, worker: _Worker, timeout: float | None) -> dict[str, Any]:
-        deadline = float("inf")
+        deadline, next_check = math.inf, time.monotonic() + _CHECK_SECONDS
         while not self._stopped:
-            if worker.connection.poll(max(0, min(0.2, deadline - time.monotonic()))):
+            seconds = max(0, min(deadline, next_check) - time.monotonic())
+            ready = dict(worker.events.poll(1000 * seconds))
+            if worker.output in ready:
+                worker.read_output()
+            if worker.connection.fileno() in ready:
                 message = worker.connection.recv()
                 if isinstance(message, dict):
                     return message
-                deadline = time.monotonic() + timeout if message and timeout else float("inf")
+                deadline = time.monotonic() + timeout if message and timeout else math.inf
             elif time.monotonic() >= deadline:
                 raise TimeoutError
-            elif worker.process.poll() is not None:  # A forked child may hold the pipe open.
-                raise EOFError
+            elif time.monotonic() >= next_check:
+                self._check(worker)
+                next_check = time.monotonic() + _CHECK_SECONDS
         raise InterruptedError
+
+    def _check(self, worker: _Worker) -> None:
+        if worker.process.poll() is not None and not worker.connection.poll():
+            raise EOFError  # A forked child may hold the pipe open.
+        if worker.printed > limits.MOST_OUTPUT:
+            raise OverLimitError(f"it printed more than {limits.MOST_OUTPUT / 1e6:.0f} MB.")
+        limits.check_disk(worker.scratch)
+        if self._memory:
+            self._memory.check(worker.process.pid)
 
     def stop(self) -> None:
         """From another thread: make `run` raise InterruptedError."""
@@ -199,5 +208,7 @@ class Sandbox:
 
     def close(self) -> None:
         if self._worker:
+            if self._memory:
+                self._memory.release(self._worker.process.pid)
             self._worker.close()
             self._worker = None

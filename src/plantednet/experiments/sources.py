@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -39,12 +39,18 @@ class Source:
     def identity(self) -> str:
         return digest(self.columns)
 
+    @property
+    def files(self) -> list[Path]:
+        return [] if self.model else _files(self.options)
+
     def network(self, seed: int) -> Network:
         if self.model:
             return get_model(self.model).generate({**self.options, "seed": seed, "threads": 1})
         if _contents(self.options) != self.version:
             raise InputError(f"{self.columns['file']} has changed since the run began.")
-        return read(**self.options)
+        options = dict(self.options)
+        weighted, network = options.pop("weighted", True), read(**options)
+        return network if weighted else replace(network, weights=None)
 
 
 @dataclass(frozen=True)
@@ -115,12 +121,18 @@ def _stored(setting: dict[str, Any], folder: Path) -> Source:
 
 
 def _contents(options: dict[str, Any]) -> list[str]:
+    return [fingerprints.of_file(path) for path in _files(options)]
+
+
+def _files(options: dict[str, Any]) -> list[Path]:
     path = options["path"]
-    # These two are read together with the files beside them.
+    # Some are read together with the files beside them.
     whole = path.parent if path.name == "network.json" else path
     paths = [
         whole,
         options.get("labels"),
         path.suffix == ".dat" and path.with_name("community.dat"),
+        path.suffix == ".dat" and path.with_name("statistics.dat"),
+        path.is_file() and path.with_name("network.json"),
     ]
-    return [fingerprints.of_file(p) for p in paths if isinstance(p, Path) and p.exists()]
+    return [p for p in paths if isinstance(p, Path) and p.exists()]

@@ -40,13 +40,16 @@ class Custom(Section):
     options: dict[str, Any] = {}
     graph: Literal["network", "igraph", "networkx", "scipy"] = "network"
     depends: list[str] = []
+    version: str | int | float | None = None
+    weighted: bool | None = None
 
 
 class FileBlock(Section):
     file: Path
     labels: str | Path | None = None
-    directed: bool = False
+    directed: bool | None = None
     header: bool | None = None
+    weighted: bool = True
 
 
 class Spec(Section):
@@ -60,6 +63,7 @@ class Spec(Section):
     rank_by: str | None = None
     measures: list[str] = []
     repeats: Repeats | dict[str, Repeats] | None = None
+    weighted: bool = True
     timeout: Annotated[Real, Field(gt=0)] | None = None
     networks: Annotated[list[dict[str, Any]], Field(min_length=1)]
     custom: dict[str, dict[str, Any]] = {}

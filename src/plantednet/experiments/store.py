@@ -4,6 +4,7 @@ import contextlib
 import json
 import threading
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -15,23 +16,28 @@ ROWS = "rows.jsonl"
 
 
 def stored_records(folder: Path) -> dict[str, dict[str, Any]]:
-    """Each key's latest record. A line that a crash cut short is passed over."""
-    records = {}
+    """Each key's latest record, oldest first. A line that a crash cut short is passed over."""
+    records: dict[str, dict[str, Any]] = {}
     if (folder / ROWS).exists():
         with (folder / ROWS).open("rb") as lines:
             for line in lines:
-                with contextlib.suppress(ValueError, KeyError, TypeError, AttributeError):
+                with contextlib.suppress(
+                    ValueError, KeyError, TypeError, AttributeError, RecursionError
+                ):
                     record = json.loads(line)
-                    records[record.pop("key")] = record
+                    records.pop(key := record.pop("key"), None)
+                    records[key] = record
     if records.get("format", {}).get("version", 0) > FORMAT_VERSION:
         raise InputError(f"{folder} was written by a newer release. Upgrade plantednet.")
     return records
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self.records = stored_records(folder)
-        self._file = (folder / ROWS).open("ab", buffering=0)
+    def __init__(self, folder: Path | None, *, read_only: bool = False) -> None:
+        self.records = stored_records(folder) if folder else {}
+        self._file = (
+            (folder / ROWS).open("ab", buffering=0) if folder and not read_only else BytesIO()
+        )
         self._turn = threading.Lock()
 
     def add(self, key: str, record: dict[str, Any]) -> None:
@@ -40,6 +46,7 @@ class Store:
         with self._turn:
             while data:
                 data = data[self._file.write(data) :]
+            self.records.pop(key, None)
             self.records[key] = record
 
     def close(self) -> None:

@@ -4,8 +4,8 @@ import functools
 import inspect
 import sys
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,9 @@ from plantednet.errors import InputError
 from plantednet.evaluation import detection
 from plantednet.evaluation.grouping import Grouping, as_grouping, join
 from plantednet.evaluation.scores import score_joined
-from plantednet.experiments.methods import BuiltIn, Command, Function, Method
-from plantednet.experiments.sandbox import Context
+from plantednet.experiments.methods import BuiltIn, Function, Method
 from plantednet.experiments.sources import Source
+from plantednet.experiments.worker import Context
 from plantednet.formats import label_files
 from plantednet.measures import measure
 from plantednet.network import Network
@@ -73,32 +73,43 @@ def timed(call: Callable[[], Any], context: Context) -> tuple[Any, float]:
     return answer, stop - start - sum(compiling)
 
 
+def call_function(
+    method: Function, network: Network, seed: int, context: Context
+) -> tuple[Any, float]:
+    with context.traced():
+        call = method.prepare(network, seed)
+
+        def whole_answer() -> Any:  # A generator does its work only when it is read.
+            return list(answer) if isinstance(answer := call(), Iterator) else answer
+
+        return timed(whole_answer, context)
+
+
 @dataclass(frozen=True)
 class Detect:
     instance: Instance
     method: Method
     scores: list[str]
+    weighted: bool
 
     def __call__(self, context: Context) -> Record:
         network, seed = self.instance.network(context), self.instance.method_seed
         blind, numbers = context.remember(
             "blind", self.instance.key, lambda: disguise(network, self.instance.seed)
         )
+        blind = blind if self.weighted else replace(blind, weights=None)
         ignored: list[str] = []
-        call: Callable[[], Any]
         if isinstance(self.method, BuiltIn):
             run, ignored = detection.prepare(blind, self.method.name, self.method.options)
-            call = functools.partial(run, seed)
+            answer, seconds = timed(functools.partial(run, seed), context)
         elif isinstance(self.method, Function):
-            call = self.method.prepare(blind, seed)
+            answer, seconds = call_function(self.method, blind, seed, context)
         else:
-            call = self.method.prepare(blind, seed, context.empty_folder())
-        answer, seconds = timed(call, context)
+            path, seconds = timed(self.method.prepare(blind, seed, context.empty_folder()), context)
+            answer = _read_answer(path, blind)
         if answer is None:
             raise InputError("the function returned None, not its communities.")
-        found = as_grouping(
-            _read_answer(answer, blind) if isinstance(self.method, Command) else answer
-        )
+        found = as_grouping(answer)
         truth = as_grouping(network)
         sides = join(Grouping(numbers[truth.nodes], truth.groups, network.n), found)
         record = score_joined(sides, self.scores) | {"seconds": seconds}
@@ -171,7 +182,8 @@ class CheckFunction:
     method: Function
 
     def __call__(self, context: Context) -> Record:
-        signature = inspect.signature(self.method.load())
+        function, options = self.method.load()
+        signature = inspect.signature(function)
         seed = {"seed": 0} if "seed" in signature.parameters else {}
-        signature.bind(None, **seed | self.method.options)
+        signature.bind(None, **seed | options)
         return {}

@@ -2,21 +2,19 @@
 
 import base64
 import itertools
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import jinja2
 import polars as pl
 from matplotlib.figure import Figure
 
-from plantednet.experiments.ranking import counted, ranking_table
+from plantednet.experiments.outputs import Outputs
+from plantednet.experiments.ranking import counted, describe_test, ranking_table
 from plantednet.experiments.results import Results
 from plantednet.report import charts
 from plantednet.report.style import rendered, short, styled
-from plantednet.support.files import staged
 
 _UNREMARKABLE = {("sampler", "fast"), ("overlap", 0), ("overlapping_nodes", 0)}
 _MOST_ROWS = 100
@@ -36,7 +34,7 @@ class Section:
 class Gallery:
     """Saves figures beside the page, and gives what the page needs to embed them."""
 
-    folder: Path
+    outputs: Outputs
 
     def add(
         self,
@@ -50,8 +48,7 @@ class Gallery:
             figure = draw(*arguments)
         files = rendered(figure, dict.fromkeys([embed, "svg", "pdf"]))
         for suffix, content in files.items():
-            with staged(self.folder / "figures" / f"{name}.{suffix}") as scratch:
-                scratch.write_bytes(content)
+            self.outputs.write(f"figures/{name}.{suffix}", content)
         return _embedded(name, caption, files[embed], embed)
 
 
@@ -61,15 +58,14 @@ def _embedded(name: str, caption: str, content: bytes, suffix: str) -> dict[str,
     return {"name": name, "caption": caption, "address": address, "suffix": suffix}
 
 
-def write_page(folder: Path, title: str, summary: str, sections: list[Section]) -> None:
+def write_page(outputs: Outputs, title: str, summary: str, sections: list[Section]) -> None:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("plantednet.report", "."), autoescape=True
     )
     page = templates.get_template("page.html").render(
         title=title, summary=summary, sections=sections
     )
-    with staged(folder / "report.html") as scratch:
-        scratch.write_text(page, "utf-8")
+    outputs.write("report.html", page.encode())
 
 
 def describe(rows: pl.DataFrame, parameters: list[str]) -> str:
@@ -83,17 +79,16 @@ def describe(rows: pl.DataFrame, parameters: list[str]) -> str:
     return f"{name} ({details})" if details else str(name)
 
 
-def write_report(results: Results, folder: Path) -> None:
-    gallery = Gallery(folder)
-    for old in (folder / "figures").glob("*"):
-        if re.fullmatch(
-            r"(?:(?:curves|heatmap|spread|measures)-[\d-]+|times)\.(?:svg|pdf)", old.name
-        ):
-            old.unlink()
+def write_report(results: Results, outputs: Outputs, rank_by: str | None = None) -> None:
+    """The figures of another score than the run's own get that score's name."""
+    suffix = "" if rank_by in (None, results.rank_by) else f"-{rank_by}"
+    results, gallery = replace(results, rank_by=rank_by or results.rank_by), Gallery(outputs)
     sections = []
     if results.methods:
         sections.append(_ranking(results))
-        sections += [_block(results, number, gallery) for number in range(len(results.blocks))]
+        sections += [
+            _block(results, number, gallery, suffix) for number in range(len(results.blocks))
+        ]
         caption = "Median, quartiles and extremes over the runs that finished."
         times = gallery.add(
             "times", caption, charts.spreads, _by_method(results, results.table), "seconds"
@@ -102,7 +97,7 @@ def write_report(results: Results, folder: Path) -> None:
         sections.append(Section("Run times", text, figures=[times]))
     if results.measures:
         sections.append(_measures(results, gallery))
-    sample = folder / "figures" / "sample.png"
+    sample = outputs.folder / "figures" / "sample.png"
     if sample.exists():
         caption = describe(results.table.head(1), results.parameters)
         sections.append(
@@ -121,7 +116,7 @@ def write_report(results: Results, folder: Path) -> None:
     summary = (
         f"{settings} settings × {results.replicates} replicates, {len(results.methods)} methods."
     )
-    write_page(folder, results.title, summary, sections)
+    write_page(outputs, results.title, summary, sections)
 
 
 def _by_method(results: Results, rows: pl.DataFrame) -> charts.Parts:
@@ -130,12 +125,9 @@ def _by_method(results: Results, rows: pl.DataFrame) -> charts.Parts:
 
 def _ranking(results: Results) -> Section:
     text = (
-        f"Mean {results.rank_by} over all networks, with its 95% interval. Two methods are within "
-        "noise if a t-test, paired over the same networks and with Holm's correction, cannot tell "
-        "them apart at 5%. Seconds and groups are medians."
+        f"Mean {results.rank_by} over all networks. {describe_test(results)} Seconds and groups "
+        "are medians."
     )
-    if results.replicates == 1:
-        text += " With one replicate there are no intervals, and the test is over the settings."
     if failed := (results.table["status"] != "ok").sum():
         text += f" {failed} runs failed or timed out. Each counts as 0, here and in the figures."
     return Section("Ranking", text, ranking_table(results))
@@ -148,7 +140,7 @@ def _block_rows(results: Results, number: int) -> tuple[pl.DataFrame, list[str]]
     return rows, [axis for axis in names if axis in rows.columns and rows[axis].n_unique() > 1]
 
 
-def _block(results: Results, number: int, gallery: Gallery) -> Section:
+def _block(results: Results, number: int, gallery: Gallery, suffix: str) -> Section:
     (rows, axes), score = _block_rows(results, number), results.rank_by
     parts = _by_method(results, rows.with_columns(counted(score)))
     section = Section(describe(rows, results.parameters))
@@ -156,12 +148,14 @@ def _block(results: Results, number: int, gallery: Gallery) -> Section:
         others = ", averaged over the other axes" if len(axes) > 1 else ""
         caption = f"Mean {score} with 95% bands{others}."
         section.figures.append(
-            gallery.add(f"curves-{number + 1}", caption, charts.curves, parts, axes, [score])
+            gallery.add(
+                f"curves-{number + 1}{suffix}", caption, charts.curves, parts, axes, [score]
+            )
         )
     else:
         caption = f"Median, quartiles and extremes of {score} over the replicates."
         section.figures.append(
-            gallery.add(f"spread-{number + 1}", caption, charts.spreads, parts, score)
+            gallery.add(f"spread-{number + 1}{suffix}", caption, charts.spreads, parts, score)
         )
         means = {name: charts.mean_and_margin(own, score) for name, own in parts.items()}
         ordered = sorted(means.items(), key=lambda item: -item[1][0])
@@ -169,7 +163,7 @@ def _block(results: Results, number: int, gallery: Gallery) -> Section:
     for index, (y, x) in enumerate(
         itertools.islice(itertools.combinations(axes, 2), _MOST_HEATMAPS), 1
     ):
-        name, caption = f"heatmap-{number + 1}-{index}", f"Mean {score} by {x} and {y}."
+        name, caption = f"heatmap-{number + 1}-{index}{suffix}", f"Mean {score} by {x} and {y}."
         section.figures.append(gallery.add(name, caption, charts.heatmaps, parts, x, y, score))
     return section
 

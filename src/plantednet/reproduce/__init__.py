@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from plantednet.errors import InputError, log, look_up
+from plantednet.experiments.outputs import Outputs
 from plantednet.experiments.results import Results
 from plantednet.experiments.runner import execute
 from plantednet.report.page import Gallery, Section, write_page
@@ -83,6 +84,7 @@ def reproduce(name: str, out: Path, scale: str, **running: Any) -> list[Claim]:
         raise InputError(f"{out} already holds other files. Choose another folder, or use --force.")
     results: dict[str, Results] = {}
     with exclusive(out):
+        outputs = Outputs(out)
         marker.touch()
         for part in paper.reductions:
             log.warning(f"Running {name}-{part}.toml")
@@ -93,7 +95,7 @@ def reproduce(name: str, out: Path, scale: str, **running: Any) -> list[Claim]:
                 raise InputError(
                     f"{failed} rows of {out / part / 'results.csv'} failed. Try --retry."
                 )
-        sections, claims = paper.present(results, Gallery(out))
+        sections, claims = paper.present(results, Gallery(outputs))
         rows = [claim.as_row() for claim in claims]
         marker.write_text(
             json.dumps({"format_version": 1, "scale": scale, "claims": rows}, indent=1)
@@ -103,7 +105,7 @@ def reproduce(name: str, out: Path, scale: str, **running: Any) -> list[Claim]:
             *sections,
             Section("The paper's claims", METHOD, rows),
         ]
-        write_page(out, paper.title, tally(claims), sections)
+        write_page(outputs, paper.title, tally(claims), sections)
     return claims
 
 
