@@ -1,5 +1,7 @@
+import itertools
 import json
 import math
+import statistics
 
 import polars as pl
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from plantednet import reproduce
 from plantednet.experiments.plan import Plan
 from plantednet.experiments.spec import load
+from plantednet.reproduce import npso_claims
 from plantednet.reproduce.claims import Claim, Judge, Means, near
 
 
@@ -32,6 +35,28 @@ def test_a_statistics_margin_follows_from_the_replicates():
     assert claim.margin == pytest.approx(1.96 * math.sqrt(2), rel=0.25)
 
 
+def test_a_medians_error_is_that_of_all_resamples():
+    values = [0.0, 1.0, 3.0, 10.0]
+    grid = Means.of_medians(pl.DataFrame({"x": 1, "y": values}), ["x"], "y")
+    exact = statistics.pstdev(map(statistics.median, itertools.product(values, repeat=4)))
+    assert grid.values["y"].tolist() == [2]
+    assert grid.errors["y"][0] == pytest.approx(exact, rel=0.1)
+
+
+def test_rich_clubs_are_judged_by_the_mean_and_by_the_median():
+    axes = ["mixture", "communities", "n", "m", "temperature"]
+    settings = itertools.product([0], [5], [100, 500], [5], [0, 0.3, 0.6, 0.9])
+    rows = [(*setting, p) for setting in settings for p in [0.0] * 8 + [0.3] * 2]
+    table = pl.DataFrame(rows, [*axes, "rich_club_p"], orient="row")
+    claims = npso_claims.about_rich_clubs(table, axes)
+    assert [(claim.text.split("(")[1], claim.value) for claim in claims] == [
+        ("mean p)", 0),
+        ("mean p)", 0.75),
+        ("median p)", 1),
+        ("median p)", 0),
+    ]
+
+
 @pytest.mark.parametrize(
     ("paper", "part", "rows"),
     [("npso", "detection", 5760), ("npso", "nulls", 6240), ("orman-labatut", "detection", 11_400)],
@@ -46,7 +71,7 @@ def test_the_2018_paper_end_to_end(tmp_path):
     assert verdicts["Mixing and modularity are anticorrelated"] == "agrees"
     assert verdicts["LCP-correlation is high in every nPSO setting"] == "agrees"
     assert len(json.loads((tmp_path / "npso.json").read_text())["claims"]) == len(claims)
-    assert (tmp_path / "report.html").read_text().count("<img") == 14
+    assert (tmp_path / "report.html").read_text().count("<img") == 15
 
 
 def test_the_2010_paper_end_to_end_on_small_networks(tmp_path, monkeypatch):

@@ -16,9 +16,21 @@ METHOD = (
     "Each claim is a statistic of the settings' means and a range, which is our reading of the "
     "paper's words. The ± is 1.96 standard deviations of the statistic when each mean is redrawn "
     "with its standard error; it is absent with one replicate. A claim agrees if that interval is "
-    "inside the range, does not reproduce if it is outside, and is otherwise undecided."
+    "inside the range, does not reproduce if it is outside, and is otherwise undecided. A "
+    "median's standard error is found by the bootstrap."
 )
 _REDRAWS = 100
+_RESAMPLES = 1000
+
+
+def _replicates(
+    rows: pl.DataFrame, axes: list[str], columns: list[str]
+) -> tuple[dict[str, list[Any]], Array]:
+    """Each axis's levels, and the values by those axes, replicate and column."""
+    levels = {axis: rows[axis].unique(maintain_order=True).to_list() for axis in axes}
+    groups = rows.partition_by(axes, as_dict=True)
+    cells = [groups[key].select(columns).to_numpy() for key in itertools.product(*levels.values())]
+    return levels, np.array(cells, float).reshape(*map(len, levels.values()), -1, len(columns))
 
 
 @dataclass(frozen=True)
@@ -31,12 +43,7 @@ class Means:
 
     @classmethod
     def of(cls, rows: pl.DataFrame, axes: list[str], columns: list[str]) -> "Means":
-        levels = {axis: rows[axis].unique(maintain_order=True).to_list() for axis in axes}
-        groups = rows.partition_by(axes, as_dict=True)
-        cells = [
-            groups[key].select(columns).to_numpy() for key in itertools.product(*levels.values())
-        ]
-        data = np.array(cells, float).reshape(*map(len, levels.values()), -1, len(columns))
+        levels, data = _replicates(rows, axes, columns)
         count = data.shape[-2]
         errors = (
             data.std(axis=-2, ddof=1) / math.sqrt(count) if count > 1 else data[..., 0, :] * np.nan
@@ -46,6 +53,19 @@ class Means:
             for x in (data.mean(axis=-2), errors)
         )
         return cls(levels, *by_column)
+
+    @classmethod
+    def of_medians(cls, rows: pl.DataFrame, axes: list[str], column: str) -> "Means":
+        """Medians in place of the means, with standard errors by the bootstrap."""
+        levels, data = _replicates(rows, axes, [column])
+        values, count = data[..., 0], data.shape[-2]
+        resamples = stream(0, "medians").integers(count, size=(_RESAMPLES, count))
+        errors = np.median(values[..., resamples], axis=-1).std(axis=-1)
+        return cls(
+            levels,
+            {column: np.median(values, axis=-1)},
+            {column: errors if count > 1 else errors * np.nan},
+        )
 
     def __or__(self, other: "Means") -> "Means":
         assert self.levels == other.levels

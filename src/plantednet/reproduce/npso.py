@@ -18,6 +18,7 @@ from plantednet.reproduce.claims import Claim, Means
 
 _KINDS = {"gaussian": "nPSO1", "random-proportions": "nPSO2", "gaussian-gamma": "nPSO3"}
 _GROWTH = ["n", "m", "temperature"]
+_NPSO_AXES = ["mixture", "communities", *_GROWTH]
 # The colour ranges are the paper's, where it gives them.
 _HEATMAPS = {
     "nmi": ("Figure 4: Louvain's NMI", 0.4, 1),
@@ -141,9 +142,9 @@ def _grid(results: dict[str, Results], model: str, axes: list[str], parts: list[
 
 
 def present(results: dict[str, Results], gallery: Gallery) -> tuple[list[Section], list[Claim]]:
-    npso = _grid(
-        results, "npso", ["mixture", "communities", *_GROWTH], ["detection", "topology", "nulls"]
-    )
+    npso = _grid(results, "npso", _NPSO_AXES, ["detection", "topology", "nulls"])
+    npso_nulls = results["nulls"].table.filter(model="npso")
+    pso_nulls = results["nulls"].table.filter(model="pso")
     pso = _grid(results, "pso", _GROWTH, ["topology", "nulls"])
     samples, timed = results["samples"], _capped_times(results["times"].table)
     times = Means.of(
@@ -174,8 +175,16 @@ def present(results: dict[str, Results], gallery: Gallery) -> tuple[list[Section
             section(title, column, "Means over the replicates.", _heatmap, npso, pso, column)
             for column, (title, *_) in _HEATMAPS.items()
         ),
+        section(
+            "Supplementary figure 12 by the median",
+            "rich_club_p_median",
+            "Medians over the replicates. The paper does not say whether it shows these or means.",
+            _heatmap,
+            Means.of_medians(npso_nulls, _NPSO_AXES, "rich_club_p"),
+            Means.of_medians(pso_nulls, _GROWTH, "rich_club_p"),
+            "rich_club_p",
+        ),
     ]
     claims = npso_claims.about_samples(samples) + npso_claims.about_samplers(results["samplers"])
-    return sections, claims + npso_claims.about_times(
-        times, gpa_times
-    ) + npso_claims.about_heatmaps(npso, pso)
+    claims += npso_claims.about_times(times, gpa_times) + npso_claims.about_heatmaps(npso, pso)
+    return sections, claims + npso_claims.about_rich_clubs(npso_nulls, _NPSO_AXES)

@@ -30,7 +30,12 @@ _RARELY_PERFECT = (
 _TINY_CLUBS = (
     "Most networks have p near 0, but some have about 0.25: a null often links the two top hubs "
     "by chance, and such a club of two can outdo the network's peak. A setting's mean then lies "
-    "near 0.05, on either side. Our test matches the authors' tool on its reference graphs."
+    "near 0.05, on either side. Our test matches the authors' tool on its reference graphs. "
+    "The paper does not say whether it took the mean or the median."
+)
+_FEW_NETWORKS = (
+    "The median of a few networks is still raised when half of them have a high p. The paper "
+    "has 10 networks in each setting."
 )
 _CROSSING = (
     "It is small there, but ω crosses 0 elsewhere in the grid, and one setting lands nearer."
@@ -364,29 +369,6 @@ def _global_structure(judge: Judge) -> None:
     judge.trend("ω rises with T", "omega", T, True)
     judge.trend("At T=0, ω rises with m", "omega", "m", True, temperature=0)
     _minor_effect(judge, "omega", "ω", 2)
-    judge.where = "Supp. fig. 12"
-    judge(
-        "Almost all settings have a rich club",
-        "p ≤ 0.05",
-        "share of settings",
-        at_least(0.9),
-        lambda g, _: np.mean(g.cells("rich_club_p") <= 0.05),
-        _TINY_CLUBS,
-    )
-
-    def elsewhere(grid: Means, _: Means) -> float:
-        failing = grid.cells("rich_club_p") > 0.05
-        failing[:, :, 0, 0, 2:] = False
-        return float(failing.mean())
-
-    judge(
-        "The exceptions are at N=100, m=5 and high T",
-        "only there",
-        "share of settings that fail elsewhere",
-        at_most(0.02),
-        elsewhere,
-        "As above.",
-    )
 
 
 def about_heatmaps(npso: Means, pso: Means) -> list[Claim]:
@@ -396,3 +378,37 @@ def about_heatmaps(npso: Means, pso: Means) -> list[Claim]:
     _local_structure(judge)
     _global_structure(judge)
     return judge.claims
+
+
+def about_rich_clubs(rows: pl.DataFrame, axes: list[str]) -> list[Claim]:
+    """The paper does not say how it combined a setting's p-values, so both ways are judged."""
+
+    def elsewhere(grid: Means) -> float:
+        failing = grid.cells("rich_club_p") > 0.05
+        failing[:, :, 0, 0, 2:] = False
+        return float(failing.mean())
+
+    claims = []
+    for summary, grid, why in (
+        ("mean", Means.of(rows, axes, ["rich_club_p"]), _TINY_CLUBS),
+        ("median", Means.of_medians(rows, axes, "rich_club_p"), _FEW_NETWORKS),
+    ):
+        judge = Judge((grid,), "Supp. fig. 12")
+        judge(
+            f"Almost all settings have a rich club ({summary} p)",
+            "p ≤ 0.05",
+            "share of settings",
+            at_least(0.9),
+            lambda g: np.mean(g.cells("rich_club_p") <= 0.05),
+            why,
+        )
+        judge(
+            f"The exceptions are at N=100, m=5 and high T ({summary} p)",
+            "only there",
+            "share of settings that fail elsewhere",
+            at_most(0.02),
+            elsewhere,
+            "As above.",
+        )
+        claims += judge.claims
+    return claims
