@@ -232,7 +232,8 @@ def test_an_edit_during_a_run_never_mixes_versions(undone):
     [ $(wc -l < ../calls) = 2 ] && sed -i s/K=3/K=4/ solver
     ./solver "$@"
     """
-    put({"solver": SOLVER, "run.sh": script + "grep -q K=4 solver && sed -i s/K=4/K=3/ solver\n" * undone + "true"})  # fmt: skip
+    undo = "grep -q K=4 solver && sed -i s/K=4/K=3/ solver\n" if undone else ""
+    put({"solver": SOLVER, "run.sh": f"{script}{undo}true"})
     methods = {"mine": {"command": ["./run.sh", *ARGUMENTS]}}
     assert run(methods, 4)["groups"].to_list() == [3 if undone else 4] * 4
     edit("solver", "K=4", "K=3")

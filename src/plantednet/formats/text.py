@@ -12,7 +12,10 @@ import polars as pl
 
 from plantednet.errors import InputError
 from plantednet.support.arrays import Array
+from plantednet.support.interrupts import let_ctrl_c_end_waits
 from plantednet.support.machine import memory_bytes
+
+let_ctrl_c_end_waits()  # Every use of Polars comes through this module.
 
 ROW_NUMBER_TITLES = ("", "index", "Unnamed: 0")
 MISSING = ["", "NA", "NaN", "nan", "N/A", "#N/A", "null", "NULL"]

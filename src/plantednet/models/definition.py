@@ -20,6 +20,7 @@ from plantednet.models.advice import UnmetError, advised
 from plantednet.models.synonyms import our_names
 from plantednet.network import Network
 from plantednet.support.arrays import Array
+from plantednet.support.interrupts import interruptible
 from plantednet.support.machine import MAX_NODES, require_memory, resolve_threads
 from plantednet.support.seeds import resolve_seed
 
@@ -179,7 +180,7 @@ class Model(Generic[P]):
         recipe = self._plan(options)
         seed, threads = resolve_seed(options.get("seed")), resolve_threads(options.get("threads"))
         self.require_room(recipe)
-        network = recipe.build(seed, threads)
+        network = interruptible(recipe.build, seed, threads, size=recipe.work)
         mean_degree = len(network.edges) * (1 if network.directed else 2) / network.n
         achieved = {"edges": len(network.edges), "mean_degree": mean_degree}
         achieved |= network.provenance.get("achieved", {})

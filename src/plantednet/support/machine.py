@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from plantednet.errors import InputError
 from plantednet.support.interrupts import Background, abandon
-from plantednet.support.interrupts import interruptible as interruptible
 
 T = TypeVar("T")
 R = TypeVar("R")

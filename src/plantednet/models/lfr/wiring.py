@@ -10,8 +10,8 @@ from plantednet.models.lfr.repeats import swap_away
 from plantednet.models.lfr.seating import Seating
 from plantednet.support.arrays import Array, edge_keys, key_pairs, offsets, run_starts
 from plantednet.support.draws import new_state
+from plantednet.support.interrupts import interruptible
 from plantednet.support.jit import kernel, stage, step
-from plantednet.support.machine import interruptible
 from plantednet.support.pair_set import Room, add, empty_pair_set, holds, pair_set_room
 
 _NO_GROUPS = np.empty((0, 0), np.int32)
