@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 import plantednet as pn
-from plantednet.convert.graphs import bare_igraph
+from plantednet.core.convert.graphs import bare_igraph
 
 CASES = {}
 

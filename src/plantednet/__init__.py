@@ -3,55 +3,55 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-import plantednet.support.forks  # noqa: F401  It must see any fork that follows the import.
+import plantednet.runtime.forks  # noqa: F401  It must see any fork that follows the import.
 
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
+    from plantednet.core.network import Network as Network
     from plantednet.errors import InputError as InputError
-    from plantednet.evaluation.detection import detect as detect
-    from plantednet.evaluation.prediction import predict as predict
-    from plantednet.evaluation.scores import score as score
     from plantednet.experiments.runner import run as run
-    from plantednet.fitting import fit as fit
-    from plantednet.formats import read as read
-    from plantednet.measures import measure as measure
+    from plantednet.fitting.twin import fit as fit
+    from plantednet.formats.access import read as read
+    from plantednet.measures.measuring import measure as measure
     from plantednet.models.classic import barabasi_albert as barabasi_albert
     from plantednet.models.classic import configuration as configuration
     from plantednet.models.classic import evolutionary as evolutionary
     from plantednet.models.classic import girvan_newman as girvan_newman
-    from plantednet.models.hyperbolic import gpa as gpa
-    from plantednet.models.hyperbolic import npso as npso
-    from plantednet.models.hyperbolic import pso as pso
-    from plantednet.models.hyperbolic.attraction import soft_communities as soft_communities
+    from plantednet.models.hyperbolic.angles.attraction import soft_communities as soft_communities
+    from plantednet.models.hyperbolic.family import gpa as gpa
+    from plantednet.models.hyperbolic.family import npso as npso
+    from plantednet.models.hyperbolic.family import pso as pso
     from plantednet.models.hyperbolic.streaming import edge_chunks as edge_chunks
     from plantednet.models.hyperbolic.streaming import write_shards as write_shards
-    from plantednet.models.lfr import lfr as lfr
+    from plantednet.models.lfr.model import lfr as lfr
     from plantednet.models.replay import replay as replay
-    from plantednet.network import Network as Network
+    from plantednet.tasks.communities.detection import detect as detect
+    from plantednet.tasks.communities.scores import score as score
+    from plantednet.tasks.links.prediction import predict as predict
 
 # Names load on first use, so that the command line answers without importing NumPy.
 _HOMES = {
     "InputError": "errors",
-    "Network": "network",
+    "Network": "core.network",
     "barabasi_albert": "models.classic",
     "configuration": "models.classic",
-    "detect": "evaluation.detection",
+    "detect": "tasks.communities.detection",
     "edge_chunks": "models.hyperbolic.streaming",
     "evolutionary": "models.classic",
-    "fit": "fitting",
+    "fit": "fitting.twin",
     "girvan_newman": "models.classic",
-    "gpa": "models.hyperbolic",
-    "lfr": "models.lfr",
-    "measure": "measures",
-    "npso": "models.hyperbolic",
-    "predict": "evaluation.prediction",
-    "pso": "models.hyperbolic",
-    "read": "formats",
+    "gpa": "models.hyperbolic.family",
+    "lfr": "models.lfr.model",
+    "measure": "measures.measuring",
+    "npso": "models.hyperbolic.family",
+    "predict": "tasks.links.prediction",
+    "pso": "models.hyperbolic.family",
+    "read": "formats.access",
     "replay": "models.replay",
     "run": "experiments.runner",
-    "score": "evaluation.scores",
-    "soft_communities": "models.hyperbolic.attraction",
+    "score": "tasks.communities.scores",
+    "soft_communities": "models.hyperbolic.angles.attraction",
     "write_shards": "models.hyperbolic.streaming",
 }
 __all__ = list(_HOMES)

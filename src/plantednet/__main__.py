@@ -1,4 +1,4 @@
-from plantednet.cli import main
+from plantednet.cli.app import main
 
 if __name__ == "__main__":
     main()

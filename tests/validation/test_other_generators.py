@@ -9,8 +9,8 @@ from helpers import REFERENCE, assert_simple
 from scipy import stats
 
 import plantednet as pn
-from plantednet.models.hyperbolic import attraction
-from plantednet.support.igraph_random import seeded_igraph
+from plantednet.core.igraph_calls import seeded_igraph
+from plantednet.models.hyperbolic.angles import attraction
 
 ROWS = list(csv.DictReader((REFERENCE / "lfr-stats.csv").read_text().splitlines()))
 

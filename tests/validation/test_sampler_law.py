@@ -5,9 +5,9 @@ import pytest
 from scipy import stats
 
 import plantednet as pn
-from plantednet.models.hyperbolic import kernels, literal, pool
+from plantednet.core.pairs import edge_keys
 from plantednet.models.hyperbolic.geometry import Growth
-from plantednet.support.arrays import edge_keys
+from plantednet.models.hyperbolic.sampler import kernels, literal, pool
 
 # Some 300 comparisons are made, so a correct sampler fails one by chance 0.03% of the time.
 P_FLOOR = 1e-6

@@ -70,7 +70,7 @@ def report(
     from plantednet.experiments.outputs import Outputs
     from plantednet.experiments.results import Results
     from plantednet.report.page import write_report
-    from plantednet.support.files import exclusive
+    from plantednet.runtime.files import exclusive
 
     results = Results.read(folder)
     if rank_by is not None and rank_by not in results.scores:
@@ -98,7 +98,7 @@ def reproduce(
     Example:
       plantednet reproduce npso --out npso --quick
     """
-    from plantednet import reproduce as papers
+    from plantednet.reproduce import papers
 
     if quick and full:
         raise InputError("Give --quick or --full, not both.")

@@ -10,8 +10,8 @@ import typer
 from plantednet.cli.common import Force, Format, OutFolder, Scheduler, parse_value, say
 from plantednet.cli.reading import Header
 from plantednet.errors import InputError, unknown
-from plantednet.models import MODELS, get_model
 from plantednet.models.synonyms import our_names
+from plantednet.models.table import MODELS, get_model
 
 _HELP = """Generate a network, and write it as a folder.
 
@@ -72,8 +72,8 @@ def _value(parameter: inspect.Parameter, text: str | bool) -> Any:
     if "numbers" not in get_args(parameter.annotation):
         return value
     if isinstance(value, str):
-        from plantednet.formats import blaming
-        from plantednet.formats.text import read_numbers
+        from plantednet.formats.access import blaming
+        from plantednet.formats.text.lines import read_numbers
 
         with blaming(Path(value)):
             return read_numbers(Path(value))
@@ -103,7 +103,7 @@ def _command(name: str) -> Callable[..., None]:
         scheduler: Scheduler = None,
         **given: Any,
     ) -> None:
-        from plantednet.formats import check_target, read
+        from plantednet.formats.access import check_target, read
 
         options = {k: _value(parameters[k], text) for k, text in given.items() if text is not None}
         if header is not None:

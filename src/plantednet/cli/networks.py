@@ -23,7 +23,7 @@ from plantednet.cli.common import (
 )
 from plantednet.cli.reading import NetworkFile, reads_network
 from plantednet.errors import InputError
-from plantednet.support.files import require_free, staged
+from plantednet.runtime.files import require_free, staged
 
 
 @reads_network
@@ -48,10 +48,10 @@ def detect(
     Example:
       plantednet detect net --method louvain --seed 1 --out found.tsv
     """
-    from plantednet.evaluation.detection import configured
-    from plantednet.formats.label_files import label_table
-    from plantednet.formats.text import write_table
-    from plantednet.support.seeds import resolve_seed
+    from plantednet.formats.text.label_files import label_table
+    from plantednet.formats.text.lines import write_table
+    from plantednet.runtime.seeds import resolve_seed
+    from plantednet.tasks.communities.detection import configured
 
     given = {"resolution": resolution, "iterations": iterations, "trials": trials, "steps": steps}
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
@@ -85,7 +85,8 @@ def score(
     Example:
       plantednet score net found.tsv --scores ami,nmi
     """
-    from plantednet.formats import blaming, label_files
+    from plantednet.formats.access import blaming
+    from plantednet.formats.text import label_files
 
     truth = network.read()
     if truth.membership_rows() is None:
@@ -153,7 +154,7 @@ def replay(
     Example:
       plantednet replay net --out again
     """
-    from plantednet.formats import check_target
+    from plantednet.formats.access import check_target
 
     check_target(out, format, force)
     pn.replay(network, threads=threads).write(out, format=format, force=force)

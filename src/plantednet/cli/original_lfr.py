@@ -14,7 +14,7 @@ from typer import Argument, Option
 import plantednet as pn
 from plantednet.cli.common import say
 from plantednet.errors import InputError, unknown
-from plantednet.support.files import staged
+from plantednet.runtime.files import staged
 
 _OPTIONS = {
     "-N": "n", "-k": "mean_degree", "-maxk": "max_degree", "-mu": "mixing", "-mut": "mixing",
@@ -29,8 +29,8 @@ CONTEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
 def _text(path: Path) -> str:
-    from plantednet.formats import blaming
-    from plantednet.formats.text import read_text
+    from plantednet.formats.access import blaming
+    from plantednet.formats.text.lines import read_text
 
     with blaming(path):
         return read_text(path)

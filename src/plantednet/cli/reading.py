@@ -12,7 +12,7 @@ from typer import Argument, Option
 import plantednet as pn
 
 if TYPE_CHECKING:
-    from plantednet.network import Network
+    from plantednet.core.network import Network
 
 Header = Annotated[bool | None, Option(help="Whether an edge list has a header, if in doubt.")]
 _DIRECTED = "Keep or drop a file's direction. By default only plantednet's own files keep it."

@@ -18,7 +18,7 @@ from plantednet.experiments.limits import MemoryLimit
 from plantednet.experiments.local import Finish
 from plantednet.experiments.plan import Job
 from plantednet.experiments.sandbox import Sandbox
-from plantednet.support.cluster import cluster_map
+from plantednet.runtime.cluster import cluster_map
 
 # On a Dask worker, by run.
 _idle: dict[str, list[Sandbox]] = defaultdict(list)

@@ -17,7 +17,7 @@ import cloudpickle
 
 from plantednet.experiments.dependencies import places
 from plantednet.experiments.dependencies.suspects import files_under
-from plantednet.support.seeds import digest
+from plantednet.runtime.seeds import digest
 
 
 def of_file(path: Path) -> str:

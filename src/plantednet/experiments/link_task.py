@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
+from plantednet.core.network import Network
 from plantednet.errors import InputError
-from plantednet.evaluation import prediction
-from plantednet.evaluation.link_scores import LINK_SCORES, Tally
 from plantednet.experiments.methods import BuiltIn, Function, Method
 from plantednet.experiments.tasks import Instance, Record, call_function, disguise, timed
 from plantednet.experiments.worker import Context
-from plantednet.formats import text
+from plantednet.formats.text import lines as text
 from plantednet.measures.perturbation import split_edges
-from plantednet.network import Network
-from plantednet.support.arrays import Array
-from plantednet.support.seeds import stream
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.seeds import stream
+from plantednet.tasks.links import prediction
+from plantednet.tasks.links.scores import LINK_SCORES, Tally
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from plantednet.experiments.plan import Job
 from plantednet.experiments.sandbox import Sandbox
-from plantednet.support.interrupts import WAKE_SECONDS
+from plantednet.runtime.interrupts import WAKE_SECONDS
 
 Finish = Callable[[Job, dict[str, Any]], None]
 

@@ -14,17 +14,18 @@ from typing import Any
 
 import cloudpickle
 
+from plantednet.core.network import Network
 from plantednet.errors import InputError, unknown
-from plantednet.evaluation import detection, prediction
 from plantednet.experiments import fingerprints
 from plantednet.experiments.dependencies.suspects import named_data
 from plantednet.experiments.dependencies.watch import Watched
 from plantednet.experiments.spec import Custom, parse
 from plantednet.experiments.worker import INPUT
 from plantednet.formats.tables import edge_table
-from plantednet.formats.text import write_table
-from plantednet.network import Network
-from plantednet.support.seeds import digest
+from plantednet.formats.text.lines import write_table
+from plantednet.runtime.seeds import digest
+from plantednet.tasks.communities import detection
+from plantednet.tasks.links import prediction
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from plantednet.errors import log
-from plantednet.support.files import staged
+from plantednet.runtime.files import staged
 
 _RECORD = ".written"
 # Release 0.1.0 kept no record. What it wrote under our names is replaced, but never removed.

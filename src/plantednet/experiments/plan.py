@@ -12,9 +12,6 @@ from typing import Any
 
 from plantednet import __version__
 from plantednet.errors import InputError, log, unknown
-from plantednet.evaluation import detection, prediction
-from plantednet.evaluation.link_scores import LINK_SCORES
-from plantednet.evaluation.scores import COVER_SCORES, SCORES, refuse_cover
 from plantednet.experiments import tasks
 from plantednet.experiments.dependencies.watch import Watched
 from plantednet.experiments.link_task import Predict
@@ -24,9 +21,13 @@ from plantednet.experiments.sources import Grid, Source
 from plantednet.experiments.spec import Spec
 from plantednet.experiments.tasks import Instance
 from plantednet.experiments.worker import Task
-from plantednet.measures import MEASURES
-from plantednet.models import MODELS
-from plantednet.support.seeds import derive_seed, digest
+from plantednet.measures.measuring import MEASURES
+from plantednet.models.table import MODELS
+from plantednet.runtime.seeds import derive_seed, digest
+from plantednet.tasks.communities import detection
+from plantednet.tasks.communities.scores import COVER_SCORES, SCORES, refuse_cover
+from plantednet.tasks.links import prediction
+from plantednet.tasks.links.scores import LINK_SCORES
 
 GENERATION = "generation_seconds"
 MAX_ROWS = 10**6

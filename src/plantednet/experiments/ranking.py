@@ -8,7 +8,7 @@ import polars as pl
 from scipy.special import stdtr, stdtrit
 
 from plantednet.experiments.results import Results
-from plantednet.support.arrays import Array
+from plantednet.runtime.arrays import Array
 
 LEVEL = 0.05
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from plantednet.errors import InputError
 from plantednet.experiments.outputs import Outputs
-from plantednet.formats.text import from_text, write_table
+from plantednet.formats.text.lines import from_text, write_table
 
 FORMAT_VERSION = 1
 _DAMAGE = (

@@ -15,7 +15,7 @@ from plantednet.experiments.dependencies.suspects import MOST_FILES
 from plantednet.experiments.dependencies.watch import EDITED, UNWATCHED, WRITTEN, Manifest
 from plantednet.experiments.plan import Job
 from plantednet.experiments.store import Store
-from plantednet.support.seeds import digest
+from plantednet.runtime.seeds import digest
 
 Record = dict[str, Any]
 _MANIFEST = "manifest "

@@ -24,11 +24,11 @@ from plantednet.experiments.results import RECORD, TABLE, Results, is_sample
 from plantednet.experiments.reuse import Rows
 from plantednet.experiments.store import Store, open_store, require_results_folder
 from plantednet.experiments.table import tabulate
-from plantednet.support.cluster import connected
-from plantednet.support.files import PathLike
-from plantednet.support.forks import require_unforked
-from plantednet.support.machine import resolve_threads
-from plantednet.support.seeds import resolve_seed
+from plantednet.runtime.cluster import connected
+from plantednet.runtime.files import PathLike
+from plantednet.runtime.forks import require_unforked
+from plantednet.runtime.machine import resolve_threads
+from plantednet.runtime.seeds import resolve_seed
 
 Records = dict[str, dict[str, Any]]
 _PICTURE = "picture"

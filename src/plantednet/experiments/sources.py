@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from plantednet import __version__
+from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.experiments import fingerprints
 from plantednet.experiments.spec import FileBlock, parse
-from plantednet.formats import read
-from plantednet.models import get_model
-from plantednet.models.lfr.bases import BASES
-from plantednet.network import Network
-from plantednet.support.seeds import digest
+from plantednet.formats.access import read
+from plantednet.models.base_graphs.bases import BASES
+from plantednet.models.table import get_model
+from plantednet.runtime.seeds import digest
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from plantednet.errors import InputError, invalid, unknown
-from plantednet.formats import blaming
-from plantednet.formats.text import read_text
+from plantednet.formats.access import blaming
+from plantednet.formats.text.lines import read_text
 from plantednet.models.definition import Real, Whole
-from plantednet.support.files import PathLike
+from plantednet.runtime.files import PathLike
 
 Repeats = Annotated[Whole, Field(ge=1, le=10**6)]
 

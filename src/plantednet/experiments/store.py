@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from plantednet.errors import InputError
-from plantednet.support.files import exclusive
+from plantednet.runtime.files import exclusive
 
 FORMAT_VERSION = 1
 ROWS = "rows.jsonl"

@@ -11,18 +11,19 @@ from typing import Any
 
 import numpy as np
 
+from plantednet.core.network import Network
+from plantednet.core.pairs import edge_keys, key_pairs
 from plantednet.errors import InputError
-from plantednet.evaluation import detection
-from plantednet.evaluation.grouping import Grouping, as_grouping, join
-from plantednet.evaluation.scores import score_joined
 from plantednet.experiments.methods import BuiltIn, Function, Method
 from plantednet.experiments.sources import Source
 from plantednet.experiments.worker import Context
-from plantednet.formats import label_files
-from plantednet.measures import measure
-from plantednet.network import Network
-from plantednet.support.arrays import Array, edge_keys, key_pairs
-from plantednet.support.seeds import derive_seed, digest, stream
+from plantednet.formats.text import label_files
+from plantednet.measures.measuring import measure
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.seeds import derive_seed, digest, stream
+from plantednet.tasks.communities import detection
+from plantednet.tasks.communities.grouping import Grouping, as_grouping, join
+from plantednet.tasks.communities.scores import score_joined
 
 Record = dict[str, Any]
 

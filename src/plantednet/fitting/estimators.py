@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from scipy.optimize import brentq
 
+from plantednet.core.network import Network
 from plantednet.errors import InputError
-from plantednet.measures import measure
-from plantednet.models import get_model
-from plantednet.models.lfr.laws import PowerLaw
-from plantednet.network import Network
-from plantednet.support.seeds import derive_seed
+from plantednet.measures.measuring import measure
+from plantednet.models.base_graphs.laws import PowerLaw
+from plantednet.models.table import get_model
+from plantednet.runtime.seeds import derive_seed
 
 _MOST_TRIAL_EDGES = 10**6
 _ROUNDS = 3

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from plantednet.formats.number_lines import read_lines
-from plantednet.support.arrays import Array
+from plantednet.formats.text.number_lines import read_lines
+from plantednet.runtime.arrays import Array
 
 _NUMBER = r"[-+.\deE]+"
 _ID = r'[^"&<]+'

@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from plantednet.convert.attributes import with_attributes
+from plantednet.core.convert.attributes import with_attributes
+from plantednet.core.network import Network, node_pairs
+from plantednet.core.pairs import edge_keys
 from plantednet.errors import InputError, look_up
-from plantednet.formats import lfr_files, parquet, text
+from plantednet.formats import lfr_files, parquet
 from plantednet.formats.options import Format, ReadOptions
 from plantednet.formats.tables import edge_table, node_table
-from plantednet.network import Network, node_pairs
-from plantednet.support.arrays import Array, edge_keys
-from plantednet.support.files import staged
-from plantednet.support.machine import spans
+from plantednet.formats.text import lines as text
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.files import staged
+from plantednet.runtime.machine import spans
 
 FORMAT_VERSION = 1
 RECORD = "network.json"

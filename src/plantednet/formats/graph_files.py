@@ -10,15 +10,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plantednet.convert.attributes import with_attributes
-from plantednet.convert.edges import from_edges, noted
-from plantednet.convert.graphs import igraph_columns, igraph_edges
+from plantednet.core.convert.attributes import with_attributes
+from plantednet.core.convert.edges import from_edges, noted
+from plantednet.core.convert.graphs import igraph_columns, igraph_edges
+from plantednet.core.network import Network
+from plantednet.core.pairs import lower_first
 from plantednet.errors import InputError
-from plantednet.formats import edge_blocks, graph_writers, text
+from plantednet.formats import edge_blocks, graph_writers
 from plantednet.formats.options import ReadOptions
-from plantednet.network import Network
-from plantednet.support.arrays import Array, lower_first
-from plantednet.support.machine import require_memory
+from plantednet.formats.text import lines as text
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.machine import require_memory
 
 # Each reader's way to make a file directed: a pattern and what replaces it.
 _AS_DIRECTED = {

@@ -8,9 +8,9 @@ from typing import IO
 
 import polars as pl
 
+from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.formats.tables import edge_table, node_table
-from plantednet.network import Network
 
 _ROWS_AT_ONCE = 2**16
 _GRAPHML = "http://graphml.graphdrawing.org/xmlns"

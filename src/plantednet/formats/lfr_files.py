@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from plantednet.core.communities import group_codes
+from plantednet.core.network import Network
+from plantednet.core.pairs import edge_keys, key_pairs
 from plantednet.errors import InputError
-from plantednet.formats import edge_list, label_files
 from plantednet.formats.options import ReadOptions
 from plantednet.formats.tables import edge_table
-from plantednet.labelling import group_codes
-from plantednet.network import Network
-from plantednet.support.arrays import edge_keys, key_pairs
+from plantednet.formats.text import edge_list, label_files
 
 EDGES = "network.dat"
 COMMUNITIES = "community.dat"

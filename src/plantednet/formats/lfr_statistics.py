@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from plantednet.labelling import leaves_community, outside_shares
-from plantednet.network import Network
-from plantednet.support.arrays import Array
+from plantednet.core.communities import leaves_community, outside_shares
+from plantednet.core.network import Network
+from plantednet.runtime.arrays import Array
 
 _RULE = "\n" + "-" * 38 + "\n"
 

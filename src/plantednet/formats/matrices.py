@@ -11,17 +11,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from plantednet.convert.attributes import node_attributes, with_attributes
-from plantednet.convert.edges import from_edges, noted
-from plantednet.convert.matrices import from_matrix, require_rows, to_scipy
+from plantednet.core.convert.attributes import node_attributes, with_attributes
+from plantednet.core.convert.edges import from_edges, noted
+from plantednet.core.convert.matrices import from_matrix, require_rows, to_scipy
+from plantednet.core.network import Network
+from plantednet.core.pairs import edge_keys, lower_first
 from plantednet.errors import InputError
-from plantednet.formats import text
-from plantednet.formats.number_lines import read_lines
 from plantednet.formats.options import ReadOptions, signature, signed_as
 from plantednet.formats.tables import edge_table
-from plantednet.network import Network
-from plantednet.support.arrays import Array, distinct, edge_keys, lower_first
-from plantednet.support.machine import require_memory
+from plantednet.formats.text import lines as text
+from plantednet.formats.text.number_lines import read_lines
+from plantednet.runtime.arrays import Array, distinct
+from plantednet.runtime.machine import require_memory
 
 _PLAIN_TOP = re.compile(
     rb"%%MatrixMarket matrix coordinate (?P<field>pattern|real|integer) "

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from plantednet.convert.edges import from_edges, noted
-from plantednet.network import Network
-from plantednet.support.arrays import Array, run_starts
+from plantednet.core.convert.edges import from_edges, noted
+from plantednet.core.network import Network
+from plantednet.runtime.arrays import Array, run_starts
 
 
 def from_number_pairs(pairs: Array, weights: Array | None, directed: bool) -> Network:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from plantednet.core.network import Network
 from plantednet.errors import InputError
-from plantednet.network import Network
 
 SIGNATURE = "plantednet:"
 

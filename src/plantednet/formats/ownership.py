@@ -9,7 +9,7 @@ from pathlib import Path
 from plantednet.errors import InputError
 from plantednet.formats import folder, parquet
 from plantednet.formats.options import Format
-from plantednet.support.files import LOCK, exclusive, is_scratch, require_free, scratch_name, staged
+from plantednet.runtime.files import LOCK, exclusive, is_scratch, require_free, scratch_name, staged
 
 SHARD_KEY = "plantednet"
 """Of the metadata that every shard carries."""

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from plantednet.convert.edges import noted
+from plantednet.core.convert.edges import noted
+from plantednet.core.network import Network
 from plantednet.errors import InputError
-from plantednet.formats import edge_list, headers, text
 from plantednet.formats.named_nodes import from_named_ends, from_number_pairs
 from plantednet.formats.options import ReadOptions, signature, signed_as
 from plantednet.formats.tables import edge_table
-from plantednet.network import Network
-from plantednet.support.machine import require_memory
+from plantednet.formats.text import edge_list, headers
+from plantednet.formats.text import lines as text
+from plantednet.runtime.machine import require_memory
 
 _FIT_INT64 = pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32
 _SIGNATURE_KEY = "network"

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from plantednet.convert.attributes import node_attributes
-from plantednet.network import Network
-from plantednet.support.arrays import Array
+from plantednet.core.convert.attributes import node_attributes
+from plantednet.core.network import Network
+from plantednet.runtime.arrays import Array
 
 
 def node_table(network: Network) -> pl.DataFrame:

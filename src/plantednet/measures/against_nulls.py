@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
+from plantednet.core.network import Network
 from plantednet.measures import null_models
 from plantednet.measures.local import clustering
 from plantednet.measures.paths import path_length
 from plantednet.measures.subject import Estimate, Subject, UndefinedError, mean_of, share
-from plantednet.network import Network
-from plantednet.support.arrays import Array
-from plantednet.support.seeds import derive_seed, stream
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.seeds import derive_seed, stream
 
 _SMALL_WORLD_NULLS = 10
 _RICH_CLUB_NULLS = 1000

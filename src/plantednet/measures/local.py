@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from plantednet.core.adjacency import Adjacency, adjacency
+from plantednet.kernels.jit import kernel, step
+from plantednet.kernels.lanes import popcount, prefetch
 from plantednet.measures.subject import Subject, UndefinedError
-from plantednet.support.adjacency import Adjacency, adjacency
-from plantednet.support.arrays import Array
-from plantednet.support.jit import kernel, step
-from plantednet.support.lanes import popcount, prefetch
-from plantednet.support.machine import spans, thread_map
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.machine import spans, thread_map
 
 
 @kernel

@@ -1,10 +1,10 @@
 """How modular a network is, whatever was planted."""
 
-from plantednet.convert.graphs import bare_igraph
+from plantednet.core.convert.graphs import bare_igraph
+from plantednet.core.igraph_calls import seeded_igraph, shielded
+from plantednet.core.network import Network
 from plantednet.measures.subject import Subject
-from plantednet.network import Network
-from plantednet.support.igraph_random import seeded_igraph, shielded
-from plantednet.support.seeds import derive_seed
+from plantednet.runtime.seeds import derive_seed
 
 _RUNS = 10
 _MOST_PASSES = 10

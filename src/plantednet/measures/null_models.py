@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from plantednet.core.degrees import erdos_gallai_surplus
+from plantednet.kernels.draws import below, new_state, uniform
+from plantednet.kernels.jit import kernel, step
+from plantednet.kernels.pair_set import PairSet, Room, add, empty_pair_set, pair_set_room, try_swap
 from plantednet.measures.subject import Subject, UndefinedError
-from plantednet.support.arrays import Array
-from plantednet.support.degrees import erdos_gallai_surplus
-from plantednet.support.draws import below, new_state, uniform
-from plantednet.support.jit import kernel, step
-from plantednet.support.pair_set import PairSet, Room, add, empty_pair_set, pair_set_room, try_swap
+from plantednet.runtime.arrays import Array
 
 SWAPS_PER_EDGE = 10
 _MOST_DRAWS_PER_SWAP = 2000

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
+from plantednet.core.adjacency import Adjacency, adjacency
+from plantednet.kernels.jit import kernel
+from plantednet.kernels.lanes import popcount
 from plantednet.measures.subject import Estimate, Subject
-from plantednet.support.adjacency import Adjacency, adjacency
-from plantednet.support.arrays import Array
-from plantednet.support.jit import kernel
-from plantednet.support.lanes import popcount
-from plantednet.support.machine import spans, thread_map
-from plantednet.support.seeds import stream
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.machine import spans, thread_map
+from plantednet.runtime.seeds import stream
 
 # In visits to an edge, of which about 10^9 take a second.
 _EXACT_WORK = 6e9

@@ -3,9 +3,10 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from plantednet.core.pairs import edge_keys
 from plantednet.measures.subject import Estimate, Subject, UndefinedError, mean_of
-from plantednet.support.arrays import Array, edge_keys
-from plantednet.support.seeds import stream
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.seeds import stream
 
 _REPEATS = 100
 _SAME_EIGENVALUE = 1e-11

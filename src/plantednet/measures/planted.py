@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from plantednet.labelling import group_codes, leaves_community, outside_shares
+from plantednet.core.communities import group_codes, leaves_community, outside_shares
+from plantednet.core.network import Network
 from plantednet.measures.subject import Subject, UndefinedError
-from plantednet.network import Network
 
 
 def _between_labelled(network: Network) -> Network:

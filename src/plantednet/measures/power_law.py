@@ -5,10 +5,10 @@ import math
 import numpy as np
 from scipy.special import zeta
 
+from plantednet.kernels.jit import kernel, stage
 from plantednet.measures.subject import Estimate, Subject, UndefinedError, share
-from plantednet.support.arrays import Array
-from plantednet.support.jit import kernel, stage
-from plantednet.support.seeds import stream
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.seeds import stream
 
 _SAMPLES = 1000
 # Candidates compete with exponents up to this, as in the authors' tool. Otherwise the last two or

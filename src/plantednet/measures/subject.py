@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from plantednet.network import Network
-from plantednet.support.arrays import Array
-from plantednet.support.machine import memory_bytes, thread_map
+from plantednet.core.network import Network
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.machine import memory_bytes, thread_map
 
 T = TypeVar("T")
 
@@ -54,7 +54,7 @@ class Subject:
 
     @cached_property
     def degrees(self) -> Array:
-        from plantednet.support.adjacency import count_degrees
+        from plantednet.core.adjacency import count_degrees
 
         return count_degrees(self.edges, self.n)
 

@@ -5,7 +5,10 @@ from typing import Annotated
 
 import numpy as np
 
+from plantednet.core.network import Network
+from plantednet.core.pairs import edge_keys, key_pairs
 from plantednet.models.advice import UnmetError
+from plantednet.models.base_graphs import bases
 from plantednet.models.definition import (
     Real,
     Recipe,
@@ -17,19 +20,17 @@ from plantednet.models.definition import (
     option,
     refuse_unused,
 )
-from plantednet.models.lfr import (
+from plantednet.models.lfr.model import (
     Degrees,
     Gamma,
     MaxDegree,
     MeanDegree,
     Mixing,
     OptionalSize,
-    bases,
     size_of,
 )
-from plantednet.network import Network
-from plantednet.support.arrays import Array, edge_keys, key_pairs
-from plantednet.support.seeds import stream
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.seeds import stream
 
 VERSION = 2
 
@@ -122,7 +123,7 @@ def evolutionary(
     game.check_size(n)
 
     def build(seed: int, threads: int) -> Network:
-        from plantednet.models.lfr.growth import evolutionary_edges
+        from plantednet.models.base_graphs.growth import evolutionary_edges
 
         edges, cooperators = evolutionary_edges(counts(), game, stream(seed, "base"))
         return Network(n, edges, provenance={"achieved": {"cooperators": cooperators}})

@@ -15,14 +15,14 @@ import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, validate_call
 
 from plantednet import __version__
+from plantednet.core.network import Network
 from plantednet.errors import InputError, invalid, unknown
 from plantednet.models.advice import UnmetError, advised
 from plantednet.models.synonyms import our_names
-from plantednet.network import Network
-from plantednet.support.arrays import Array
-from plantednet.support.interrupts import interruptible
-from plantednet.support.machine import MAX_NODES, require_memory, resolve_threads
-from plantednet.support.seeds import resolve_seed
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.interrupts import interruptible
+from plantednet.runtime.machine import MAX_NODES, require_memory, resolve_threads
+from plantednet.runtime.seeds import resolve_seed
 
 P = ParamSpec("P")
 

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from plantednet import __version__
+from plantednet.core.network import Network
 from plantednet.errors import InputError, log
 from plantednet.formats.folder import checksum, read_record
-from plantednet.models import get_model
-from plantednet.network import Network
-from plantednet.support.files import PathLike
+from plantednet.models.table import get_model
+from plantednet.runtime.files import PathLike
 
 
 def replay(source: PathLike | Network | dict[str, Any], *, threads: int | None = None) -> Network:

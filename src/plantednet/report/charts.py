@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from plantednet.experiments.ranking import margin
 from plantednet.report.style import line_style, short
-from plantednet.support.arrays import Array
+from plantednet.runtime.arrays import Array
 
 # The rows of each line or panel, by its name.
 Parts = dict[str, pl.DataFrame]

@@ -10,14 +10,14 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
-from plantednet.convert import as_network
+from plantednet.core.communities import group_codes
+from plantednet.core.convert.any_graph import as_network
+from plantednet.core.network import Network
 from plantednet.errors import InputError
-from plantednet.labelling import group_codes
-from plantednet.network import Network
 from plantednet.report.style import COLOURS, rendered, styled
-from plantednet.support.arrays import Array
-from plantednet.support.files import PathLike, require_free, staged
-from plantednet.support.seeds import stream
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.files import PathLike, require_free, staged
+from plantednet.runtime.seeds import stream
 
 # More would only darken the picture.
 _MOST_NODES = 30_000

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from plantednet.support.arrays import Array
-from plantednet.support.seeds import stream
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.seeds import stream
 
 METHOD = (
     "Each claim is a statistic of the settings' means and a range, which is our reading of the "

@@ -16,7 +16,7 @@ from plantednet.reproduce.claims import (
     at_most,
     near,
 )
-from plantednet.support.arrays import Array
+from plantednet.runtime.arrays import Array
 
 _SHORT = {"fast_greedy": "FG", "label_propagation": "LP", "louvain": "LV", "walktrap": "WT"}
 _ONE_WAY = "The one-way figure is positive, so the paper's is probably an artefact of measurement."

@@ -16,7 +16,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 import plantednet
-from plantednet.support.seeds import digest
+from plantednet.runtime.seeds import digest
 
 INSTALLED = "installed:"
 IMPORT = "import:"

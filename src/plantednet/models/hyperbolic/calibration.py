@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from plantednet.core.communities import leaves_community, outside_shares
+from plantednet.core.network import Network
 from plantednet.errors import InputError
-from plantednet.labelling import leaves_community, outside_shares
 from plantednet.models.hyperbolic.geometry import HOTTEST
 from plantednet.models.hyperbolic.growing import Grower
-from plantednet.network import Network
 
 _GOOD = 0.001
 _TOLERANCE = 0.01

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plantednet.support.arrays import Array, all_pairs
-from plantednet.support.hyperbolic import distance
+from plantednet.core.geometry import distance
+from plantednet.core.pairs import all_pairs
+from plantednet.runtime.arrays import Array
 
 HOTTEST = 100.0
 

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from plantednet.core.network import Network
 from plantednet.errors import InputError, look_up
 from plantednet.models.definition import Recipe, numbers
-from plantednet.models.hyperbolic import literal, mixtures
+from plantednet.models.hyperbolic.angles import mixtures
 from plantednet.models.hyperbolic.geometry import Growth
-from plantednet.network import Network
-from plantednet.support.arrays import Array
-from plantednet.support.machine import spans, thread_map
+from plantednet.models.hyperbolic.sampler import literal
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.machine import spans, thread_map
 
 SAMPLERS = {"fast": 0, "implementation-1": 1, "implementation-2": 2, "implementation-3": 3}
 
@@ -40,7 +41,7 @@ class Grower:
     def link(self, angles: Array, seed: int, threads: int) -> Array:
         if self.implementation:
             return literal.literal_edges(self.growth, angles, self.implementation, seed)
-        from plantednet.models.hyperbolic.sampler import Sampler
+        from plantednet.models.hyperbolic.sampler.fast import Sampler
 
         return Sampler.prepare(self.growth, angles, seed, threads).all_edges(threads)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from plantednet.models.hyperbolic.geometry import Growth
-from plantednet.support.arrays import Array
+from plantednet.runtime.arrays import Array
 
 
 def _expected_degrees(growth: Growth) -> Array:

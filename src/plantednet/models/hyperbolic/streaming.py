@@ -12,21 +12,22 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from plantednet.core.network import Network
 from plantednet.errors import InputError, log
-from plantednet.formats import FORMATS, folder, ownership, parquet
+from plantednet.formats import folder, ownership, parquet
+from plantednet.formats.access import FORMATS
 from plantednet.formats.tables import edge_table, node_table
-from plantednet.models import get_model
 from plantednet.models.definition import Recipe
 from plantednet.models.hyperbolic.growing import Grower
-from plantednet.models.hyperbolic.sampler import Sampler, Span, tile_spans
-from plantednet.network import Network
-from plantednet.support.arrays import Array
-from plantednet.support.cluster import cluster_map, connected, tidy_up
-from plantednet.support.files import PathLike, exclusive, is_scratch, remove, staged
-from plantednet.support.forks import require_unforked
-from plantednet.support.interrupts import interruptible
-from plantednet.support.machine import require_memory, resolve_threads, spans, thread_map
-from plantednet.support.seeds import resolve_seed
+from plantednet.models.hyperbolic.sampler.fast import Sampler, Span, tile_spans
+from plantednet.models.table import get_model
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.cluster import cluster_map, connected, tidy_up
+from plantednet.runtime.files import PathLike, exclusive, is_scratch, remove, staged
+from plantednet.runtime.forks import require_unforked
+from plantednet.runtime.interrupts import interruptible
+from plantednet.runtime.machine import require_memory, resolve_threads, spans, thread_map
+from plantednet.runtime.seeds import resolve_seed
 
 SHARD_EDGES = 2**23
 _BYTES_PER_NODE = 40.0

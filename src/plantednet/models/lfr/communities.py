@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from plantednet.kernels.draws import new_state
+from plantednet.models.base_graphs.laws import PowerLaw, draw_sizes
 from plantednet.models.lfr import mending
-from plantednet.models.lfr.laws import PowerLaw, draw_sizes
 from plantednet.models.lfr.request import ROUNDING, Request
 from plantednet.models.lfr.seating import Seating, assign
-from plantednet.support.arrays import Array, offsets
-from plantednet.support.draws import new_state
+from plantednet.runtime.arrays import Array, offsets
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import numpy as np
 
 from plantednet.models.lfr.seating import Seating
-from plantednet.support.arrays import Array
+from plantednet.runtime.arrays import Array
 
 _TOLERANCE = 0.009
 

@@ -1,9 +1,9 @@
 """Small changes to a seating, until the links that it calls for can exist."""
 
+from plantednet.kernels.draws import below, uniform
+from plantednet.kernels.jit import kernel, stage, step
 from plantednet.models.lfr.seating import Seating, fits, leave_seat, size_of, take_seat
-from plantednet.support.arrays import Array
-from plantednet.support.draws import below, uniform
-from plantednet.support.jit import kernel, stage, step
+from plantednet.runtime.arrays import Array
 
 
 @stage

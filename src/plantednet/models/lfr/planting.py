@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from plantednet.core.network import Network
+from plantednet.core.pairs import key_pairs, pair_keys
 from plantednet.errors import InputError
 from plantednet.models.advice import Change, UnmetError
 from plantednet.models.lfr.communities import Sizer, draw_quotas, seat
 from plantednet.models.lfr.request import Request
 from plantednet.models.lfr.seating import Seating
 from plantednet.models.lfr.wiring import wire
-from plantednet.network import Network
-from plantednet.support.arrays import Array, key_pairs, pair_keys
+from plantednet.runtime.arrays import Array
 
 _ENLARGEMENTS = 12
 _NO_PARTNERS = "The nodes of high degree lack partners inside communities of these sizes."

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from plantednet.support.arrays import Array, edge_keys, run_starts
+from plantednet.core.pairs import edge_keys
+from plantednet.runtime.arrays import Array, run_starts
 
 _TRIES = 500
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from plantednet.models.advice import Change, UnmetError
-from plantednet.support.arrays import Array
+from plantednet.runtime.arrays import Array
 
 ROUNDING = 1e-9  # So that 0.7 × 10 is 7.
 # With so few nodes and a low mixing, the usual default degrees are often impossible.

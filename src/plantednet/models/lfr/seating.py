@@ -6,9 +6,9 @@ a range of *seats*.
 
 from typing import NamedTuple
 
-from plantednet.support.arrays import Array
-from plantednet.support.draws import below
-from plantednet.support.jit import kernel, stage, step
+from plantednet.kernels.draws import below
+from plantednet.kernels.jit import kernel, stage, step
+from plantednet.runtime.arrays import Array
 
 _SEATS_TRIED = 30
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from plantednet.labelling import leaves_community
+from plantednet.core.communities import leaves_community
+from plantednet.core.network import Network
+from plantednet.kernels.jit import kernel
 from plantednet.models.advice import UnmetError
-from plantednet.network import Network
-from plantednet.support.arrays import Array
-from plantednet.support.jit import kernel
+from plantednet.runtime.arrays import Array
 
 TOLERANCE = 0.01
 _WORST_STRENGTH = 0.1

@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plantednet.core.pairs import edge_keys, key_pairs
+from plantednet.kernels.draws import new_state
+from plantednet.kernels.jit import kernel, stage, step
+from plantednet.kernels.pair_set import Room, add, empty_pair_set, holds, pair_set_room
+from plantednet.models.base_graphs.pairing import construct, pair_all, pair_stubs
 from plantednet.models.lfr.directions import out_stubs
-from plantednet.models.lfr.pairing import construct, pair_all, pair_stubs
 from plantednet.models.lfr.repeats import swap_away
 from plantednet.models.lfr.seating import Seating
-from plantednet.support.arrays import Array, edge_keys, key_pairs, offsets, run_starts
-from plantednet.support.draws import new_state
-from plantednet.support.interrupts import interruptible
-from plantednet.support.jit import kernel, stage, step
-from plantednet.support.pair_set import Room, add, empty_pair_set, holds, pair_set_room
+from plantednet.runtime.arrays import Array, offsets, run_starts
+from plantednet.runtime.interrupts import interruptible
 
 _NO_GROUPS = np.empty((0, 0), np.int32)
 

@@ -1,0 +1,1 @@
+"""The Network, its communities and geometry, and conversions."""

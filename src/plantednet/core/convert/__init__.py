@@ -1,0 +1,1 @@
+"""Networks from raw edges, and to and from igraph, networkx and SciPy."""

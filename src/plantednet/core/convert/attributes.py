@@ -1,0 +1,89 @@
+"""Names, coordinates and communities as node attributes."""
+
+import itertools
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from plantednet.core.communities import encode, from_memberships
+from plantednet.core.network import Network
+from plantednet.errors import unknown
+from plantednet.runtime.arrays import Array
+
+_LABEL_ATTRIBUTE = "community"
+_COVER_ATTRIBUTE = "communities"
+
+
+def with_attributes(network: Network, columns: dict[str, Any], labels: str | None) -> Network:
+    """Take names, coordinates and communities from node attributes."""
+    if labels is not None and labels not in columns:
+        raise unknown("node attribute", labels, sorted(map(str, columns)))
+    fields: dict[str, Any] = {}
+    if labels is None and _COVER_ATTRIBUTE in columns:
+        fields = _communities(
+            network.n, columns[_COVER_ATTRIBUTE], columns.get("name"), spaced=True
+        )
+    if (chosen := labels or _LABEL_ATTRIBUTE) in columns:
+        fields |= _communities(
+            network.n, columns[chosen], columns.get("name"), chosen == _COVER_ATTRIBUTE
+        )
+    if "angle" in columns and "radius" in columns:
+        fields["angles"], fields["radii"] = (
+            np.array(columns[k], float) for k in ("angle", "radius")
+        )
+    if "name" in columns:
+        fields["names"] = _names(columns["name"])
+    return replace(network, **fields)
+
+
+def _communities(n: int, values: Any, names: Any, spaced: bool) -> dict[str, Any]:
+    """From each node's label or collection of labels. If `spaced`, text holds several labels."""
+    several = (set, frozenset, list, tuple)
+    if not spaced and (
+        isinstance(values, np.ndarray) or not any(isinstance(v, several) for v in values)
+    ):
+        return dict(zip(["labels", "label_names"], encode(values), strict=True))
+    # networkx's LFR gives each node the set of its community's members.
+    sets = names is not None and all(isinstance(value, set) for value in values)
+    if sets and all(name in value for name, value in zip(names, values, strict=True)):
+        return _communities(n, [min(value) for value in values], None, spaced=False)
+
+    def listed(value: Any) -> list[Any]:
+        if isinstance(value, str) and spaced:
+            return [int(word) if word.isdecimal() else word for word in value.split()]
+        return list(value) if isinstance(value, several) else [value]
+
+    lists = list(map(listed, values))
+    nodes = np.repeat(np.arange(n), [len(items) for items in lists])
+    return from_memberships(n, nodes, list(itertools.chain.from_iterable(lists)))
+
+
+def _names(values: Any) -> Array | None:
+    if not (isinstance(values, np.ndarray) and values.dtype.kind == "i"):
+        if len(set(values)) < len(values):
+            return None  # Repeated names cannot identify nodes.
+        whole = all(issubclass(kind, Integral) for kind in set(map(type, values)))
+        whole = whole and all(abs(int(value)) < 2**63 for value in values)
+        values = np.fromiter(values, np.int64 if whole else object, len(values))
+    return None if np.array_equal(values, np.arange(len(values))) else values
+
+
+def node_attributes(network: Network) -> dict[str, Array]:
+    """The inverse of `with_attributes`."""
+    labels = network.labels
+    if labels is not None and network.label_names is not None:
+        labels = np.ma.masked_array(network.label_names[np.asarray(labels)], np.ma.getmask(labels))
+    columns = {
+        "name": network.names,
+        _LABEL_ATTRIBUTE: labels,
+        "angle": network.angles,
+        "radius": network.radii,
+    }
+    if network.memberships is not None:
+        texts: list[list[str]] = [[] for _ in range(network.n)]
+        for node, community in network.memberships.tolist():
+            texts[node].append(str(community))
+        columns[_COVER_ATTRIBUTE] = np.array([" ".join(items) for items in texts], object)
+    return {name: column for name, column in columns.items() if column is not None}

@@ -1,0 +1,113 @@
+"""Networks from raw edges, made simple."""
+
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from plantednet.core.communities import encode
+from plantednet.core.network import Network, node_pairs
+from plantednet.core.pairs import edge_keys, key_pairs, pair_keys
+from plantednet.errors import InputError, log
+from plantednet.runtime.arrays import Array, run_starts
+from plantednet.runtime.machine import MAX_NODES, require_memory
+
+# Programs print six significant digits by default, and the two ways may differ in the last.
+_ROUNDING = 1.1e-5
+
+
+def noted(network: Network, *notes: str) -> Network:
+    """The network, with what was done to its source recorded and told to the user."""
+    for note in notes:
+        log.warning(note)
+    earlier = network.provenance.get("notes", [])
+    return replace(network, provenance={**network.provenance, "notes": [*earlier, *notes]})
+
+
+def from_edges(
+    edges: Any, n: int | None, labels: Any = None, weights: Any = None, directed: bool = False
+) -> Network:
+    if n is not None and not (isinstance(n, Integral) and 0 <= n <= MAX_NODES):
+        raise InputError(f"n={n!r}: it must be a whole number from 0 to {MAX_NODES}.")
+    label_names = None
+    if labels is not None:
+        labels, label_names = encode(labels)
+        n = len(labels) if n is None else n
+        if len(labels) != n:
+            raise InputError(f"There are {len(labels)} labels for {n} nodes. Give one for each.")
+    pairs = node_pairs(edges, n)
+    n = int(pairs.max(initial=-1)) + 1 if n is None else int(n)
+    require_memory(16.0 * n, f"A network of {n:,} nodes", "Number the nodes without gaps.")
+    pairs, weights, notes = _simplify(pairs, n, _checked_weights(weights, len(pairs)), directed)
+    if hasattr(edges, "__array__") and np.may_share_memory(pairs, edges):
+        pairs = pairs.copy()
+    network = Network(n, pairs, labels, weights=weights, directed=directed, label_names=label_names)
+    return noted(network, *notes)
+
+
+def _checked_weights(weights: Any, edges: int) -> Array | None:
+    if weights is None:
+        return None
+    try:
+        array = np.array(weights, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Weights must be numbers: {error}") from None
+    if array.shape != (edges,) or not np.isfinite(array).all():
+        raise InputError(
+            f"Each of the {edges} edges needs one finite weight, or none may have one."
+        )
+    return array
+
+
+def _simplify(
+    pairs: Array, n: int, weights: Array | None, directed: bool
+) -> tuple[Array, Array | None, list[str]]:
+    notes = []
+    loops = pairs[:, 0] == pairs[:, 1]
+    if loops.any():
+        notes.append(f"Dropped {loops.sum()} self-loops.")
+        pairs, weights = pairs[~loops], None if weights is None else weights[~loops]
+    keys = edge_keys(pairs, n, ordered=directed)
+    if (keys[1:] > keys[:-1]).all():
+        return pairs, weights, notes
+    ordered = np.sort(keys.astype(np.uint32) if n <= 2**16 else keys)
+    firsts = run_starts(ordered)
+    if firsts.all():
+        return pairs, weights, notes
+    repeats = len(keys) - firsts.sum()
+    notes.append(f"Merged {repeats} repeated edges{'' if directed else ', in either direction'}.")
+    if weights is not None:
+        order = np.argsort(keys)
+        backward = (pairs[:, 0] > pairs[:, 1])[order]
+        weights, mirrored = _merged_weights(weights[order], backward, firsts)
+        notes.append(
+            "Every edge is listed both ways with the same weight, so it counts once."
+            if mirrored
+            else "The repeats' weights were added up."
+        )
+    return key_pairs(ordered[firsts].astype(np.int64, copy=False), n), weights, notes
+
+
+def _merged_weights(weights: Array, backward: Array, firsts: Array) -> tuple[Array, bool]:
+    """Each edge's weight, and whether the list is its own mirror image.
+
+    An edge's repeats stand together, and `firsts` marks where they start. `backward` marks those
+    that were listed from the higher node to the lower.
+    """
+    starts = np.flatnonzero(firsts)
+    counts = np.diff(starts, append=len(weights))
+    if counts.max() > 2:
+        # In order of size, repeats pair off, and their sum does not depend on the lines' order.
+        by_size, count = np.argsort(weights), len(weights)
+        edges = np.cumsum(firsts)[by_size]
+        # Two plain sorts are faster than np.lexsort.
+        order = by_size[np.sort(pair_keys(edges, np.arange(count), count, ordered=True)) % count]
+        weights, backward = weights[order], backward[order]
+    balanced = np.array_equal(2 * np.add.reduceat(backward, starts, dtype=np.int64), counts)
+    with np.errstate(over="ignore"):
+        mirrored = balanced and np.allclose(weights[backward], weights[~backward], _ROUNDING, 0)
+        sums = np.add.reduceat(weights / 2 if mirrored else weights, starts)
+    if not np.isfinite(sums).all():
+        raise InputError("The weights of a repeated edge add up to infinity. Scale them down.")
+    return sums, mirrored

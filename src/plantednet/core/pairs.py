@@ -1,0 +1,45 @@
+"""Pairs of nodes, and the integer keys by which they are sorted and compared."""
+
+import numpy as np
+
+from plantednet.runtime.arrays import Array
+
+# Working through long arrays in parts of this size spares both memory and time.
+_IN_CACHE = 2**15
+
+
+def pair_keys(first: Array, second: Array, n: int, *, ordered: bool = False) -> Array:
+    """One integer for each pair of numbers below `n`; keys sort as the pairs do."""
+    keys = np.empty(len(first), np.int64)
+    for start in range(0, len(keys), _IN_CACHE):
+        part = slice(start, start + _IN_CACHE)
+        a, b = first[part], second[part]
+        keys[part] = a if ordered else np.minimum(a, b)
+        keys[part] *= n
+        keys[part] += b if ordered else np.maximum(a, b)
+    return keys
+
+
+def edge_keys(edges: Array, n: int, *, ordered: bool = False) -> Array:
+    return pair_keys(edges[:, 0], edges[:, 1], n, ordered=ordered)
+
+
+def key_pairs(keys: Array, n: int, out: Array | None = None) -> Array:
+    """The inverse of `pair_keys`."""
+    pairs = np.empty((len(keys), 2), np.int32) if out is None else out
+    for start in range(0, len(keys), _IN_CACHE):
+        part = slice(start, start + _IN_CACHE)
+        pairs[part, 0] = first = keys[part] // n
+        pairs[part, 1] = keys[part] - first * n
+    return pairs
+
+
+def all_pairs(n: int) -> Array:
+    """In the order (0, 1), (0, 2), (1, 2), (0, 3), ..."""
+    numbers = np.arange(n)
+    return np.array((numbers[:, None] > numbers).nonzero()[::-1], np.int32).T.copy()
+
+
+def lower_first(pairs: Array) -> Array:
+    """Many times as fast as sorting each row."""
+    return np.column_stack([np.minimum(*pairs.T), np.maximum(*pairs.T)])

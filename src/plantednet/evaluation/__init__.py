@@ -1,1 +1,0 @@
-"""Methods, and the scores that compare their answers with the truth."""

@@ -1,0 +1,1 @@
+"""Edge lists and label files, as people save them."""

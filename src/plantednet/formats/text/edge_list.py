@@ -1,0 +1,158 @@
+"""Edge lists as text, where ids are names."""
+
+import re
+from pathlib import Path
+
+import polars as pl
+
+from plantednet.core.convert.edges import noted
+from plantednet.core.network import Network
+from plantednet.errors import InputError
+from plantednet.formats.named_nodes import from_named_ends
+from plantednet.formats.options import ReadOptions, signature, signed_as
+from plantednet.formats.tables import edge_table
+from plantednet.formats.text import headers
+from plantednet.formats.text import lines as text
+from plantednet.formats.text.clean_lists import THIRD_COLUMN, read_clean
+from plantednet.formats.text.lines import Rows, is_number
+from plantednet.runtime.arrays import Array
+
+_SAY_WHICH = "Say whether it is a header with --header or --no-header (header= in Python)."
+_DIRECTED_COLUMN = "directed"
+
+
+def read_text(path: Path, options: ReadOptions) -> Network:
+    options.refuse_attribute()
+    content = text.read_text(path)
+    options = options.as_written(signed_as("directed", content[:80].partition("\n")[0]))
+    if options.header is None and (network := read_clean(content, bool(options.directed))):
+        return network
+    keys: set[str] = set()
+    if "{" in content:  # networkx writes each edge's attributes as a Python dict.
+        content = re.sub(
+            r"(?m)([ \t,;])\{('.*)?\}$", lambda match: _weight_of(match, keys), content
+        )
+    rows = text.read_rows(content)
+    del content
+    if keys := keys - {"weight"}:
+        rows.notes.append(f"Ignored the edge attributes {', '.join(sorted(keys))}.")
+    titles = headers.take_header(rows, options.header) or headers.commented_header(rows)
+    if rows.frame.is_empty():
+        raise InputError("it holds no edges. Each line needs two nodes.")
+    widths = rows.frame["fields"].list.len()
+    rows.refuse(widths < 2, "has one field. Each line needs two nodes.")
+    width = len(titles) or int(widths.head(1000).mode().min())  # type: ignore[arg-type]
+    source, target, weight = headers.column_roles(titles)
+    if not titles and width == 3 and is_number(rows.head(1)[0][-1]):
+        weight = 2
+        rows.notes.append(THIRD_COLUMN)
+    if width > 3 and width - len(rows.frame) in (0, 1) and not headers.named_columns(titles):
+        raise InputError(
+            "it is a square table, not a list of edges. Save a matrix as .mtx or .mat."
+        )
+    irregular = widths > width if titles else widths != width
+    rows.refuse(irregular, f"does not have {width} fields, as other lines do.")
+    ends = pl.concat([rows.column(source), rows.column(target)])
+    _refuse_by_end(rows, ends.is_null() | (ends == ""), "has an empty node.")
+    ids = text.as_ids(ends)
+    if ids.dtype == pl.String:
+        _refuse_doubtful_words(rows, ends, settled=bool(titles) or options.header is not None)
+        if not titles and width > 2 and weight is None:
+            remedy = "Put quotes round names with spaces, or add a header with source and target."
+            rows.refuse(widths > 2, f"has over two words. {remedy}")
+    elif not titles and options.header is None:
+        _refuse_counts(rows, ids)
+    direction = _direction_column(rows, titles)
+    options = options.as_written(direction is not None)
+    used = {source, target, weight, direction}
+    ignored = [titles[i] if titles else str(i + 1) for i in range(width) if i not in used]
+    if ignored:
+        rows.notes.append(f"Ignored the columns {', '.join(ignored)}.")
+    weights = None if weight is None else _weights(rows, rows.column(weight))
+    return noted(from_named_ends(ids, weights, bool(options.directed)), *rows.notes)
+
+
+def _direction_column(rows: Rows, titles: list[str]) -> int | None:
+    """The column that says on every line that the edge is directed, if there is one."""
+    for index, title in enumerate(titles):
+        if text.plain_word(title) == _DIRECTED_COLUMN:
+            return index if rows.column(index).str.to_lowercase().eq_missing("true").all() else None
+    return None
+
+
+def _weight_of(attributes: re.Match[str], keys: set[str]) -> str:
+    keys.update(re.findall(r"'(\w+)': ", attributes[0]))
+    weight = re.search(r"'weight': (?:np\.\w+\()?([^,)}]+)", attributes[0])
+    return attributes[1] + weight[1] if weight else ""
+
+
+def _refuse_counts(rows: Rows, ids: pl.Series) -> None:
+    count = len(rows.frame)
+    if count > 8 and ids[count] == count - 1:
+        others = pl.concat([ids[1:count], ids[count + 1 :]])
+        if others.n_unique() <= ids[0] and not others.is_in([ids[count]]).any():
+            first = pl.int_range(count, eager=True) == 0
+            rows.refuse(first, f"may be the numbers of nodes and edges. {_SAY_WHICH}")
+
+
+def _refuse_by_end(rows: Rows, mask: pl.Series, problem: str) -> None:
+    count = len(rows.frame)
+    rows.refuse(mask.head(count) | mask.tail(count), problem)
+
+
+def _refuse_doubtful_words(rows: Rows, ends: pl.Series, settled: bool) -> None:
+    count = len(rows.frame)
+    words = ~ends.cast(pl.Float64, strict=False).is_finite().fill_null(False)
+    if ends.str.starts_with('"').any():
+        unclosed = ends.str.contains('^"[^"]*$')
+        _refuse_by_end(rows, unclosed, "opens a quote that it does not close.")
+    if 2 * words.sum() < count and ends.filter(words).is_in(text.MISSING).all():
+        _refuse_by_end(rows, words, "has a word for a missing value, where other ids are numbers.")
+    if not settled and count >= 8:
+        if 0 < words.sum() <= 2 and ends.filter(words).is_unique().all():
+            _refuse_by_end(
+                rows, words, "has a word, where other ids are numbers. Correct it, make it a "
+                "comment with #, or keep it as a name with --no-header (header=False in Python).",
+            )  # fmt: skip
+        if ends.is_in([ends[0], ends[count]]).sum() == 2:
+            once = ends.is_unique()
+            if (once.head(count) & once.tail(count)).sum() == 1:
+                first = pl.int_range(count, eager=True) == 0
+                rows.refuse(first, f"names two nodes that no other line has. {_SAY_WHICH}")
+    tagged = rows.comments.filter(pl.col("text").str.contains(r"^#\w"))
+    if len(tagged) and ends.str.starts_with("#").any():
+        raise InputError(
+            f"line {tagged['line'][0]} may be a comment or an edge, as some names start with #. "
+            "Put quotes round such names."
+        )
+
+
+def _weights(rows: Rows, texts: pl.Series) -> Array:
+    commas = texts.str.contains(",", literal=True)
+    if commas.any():
+        if texts.filter(commas).str.contains(r"^-?[1-9]\d{0,2},\d{3}$").all():
+            rows.refuse(commas, "has a comma that may mark decimals or thousands. Use a point.")
+        texts = texts.str.replace(",", ".", literal=True)
+    weights = texts.cast(pl.Float64, strict=False)
+    rows.refuse(~weights.is_finite().fill_null(False), "has no finite number as its weight.")
+    return weights.to_numpy()
+
+
+def write_text(network: Network, path: Path) -> list[str]:
+    table = edge_table(network)
+    separator = "," if path.suffix.lower() == ".csv" else "\t"
+    header = separator == "," or pl.String in table.dtypes
+    with path.open("wb") as file:
+        # Programs that read tables expect no comment, and those that read bare pairs no column.
+        if network.directed and header:
+            table = table.with_columns(pl.lit(True).alias(_DIRECTED_COLUMN))
+        elif network.directed:
+            file.write(f"# {signature(network)}\n".encode())
+        text.write_table(table, file, separator=separator, header=header)
+    return edges_only_notes(network)
+
+
+def edges_only_notes(network: Network) -> list[str]:
+    if network.membership_rows() is None and network.angles is None and network.degrees.all():
+        return []
+    return ["An edge list holds no labels, coordinates or isolated nodes. A folder does."]

@@ -1,0 +1,87 @@
+"""What stands above the edges in a list: titles, and a header that names the columns."""
+
+import re
+from collections import Counter
+
+from plantednet.formats.text.lines import Rows, is_number, plain_word
+
+_ID = r"(?:node|vertex)?(?:id|name)?"
+_SOURCE = re.compile(
+    rf"(?:source|src|from|start|sender|origin|ego|tail){_ID}|(?:node|vertex|id)[1a]|v1"
+)
+_TARGET = re.compile(
+    rf"(?:target|dst|dest|destination|tgt|to|end|receiver|alter|head){_ID}|(?:node|vertex|id)[2b]|v2"
+)
+_WEIGHT = re.compile(r"(?:edge)?weights?|w|value|strength|count")
+TITLE_LINES = 20
+
+
+def named_columns(titles: list[str]) -> tuple[int, int, int | None] | None:
+    """The positions of the source, the target and the weight, if the titles tell them."""
+    if (source := _find(_SOURCE, titles)) is None or (target := _find(_TARGET, titles)) is None:
+        return None
+    return source, target, _find(_WEIGHT, titles)
+
+
+def column_roles(titles: list[str]) -> tuple[int, int, int | None]:
+    weight = _find(_WEIGHT, titles[2:])
+    return named_columns(titles) or (0, 1, None if weight is None else weight + 2)
+
+
+def _find(pattern: re.Pattern[str], titles: list[str]) -> int | None:
+    return next((i for i, title in enumerate(titles) if pattern.fullmatch(plain_word(title))), None)
+
+
+def comment_titles(line: str) -> list[str]:
+    return re.split(r"[\s,;]+", line.strip("#%/ \t"))
+
+
+def commented_header(rows: Rows) -> list[str]:
+    """The titles in the last comment above the data, as in SNAP's files."""
+    for line in rows.comments["text"].head(TITLE_LINES).reverse():
+        titles = comment_titles(line)
+        if named_columns(titles) and [len(fields) for fields in rows.head(1)] == [len(titles)]:
+            return titles
+    return []
+
+
+def take_header(rows: Rows, header: bool | None) -> list[str]:
+    """Remove the title and the header from the rows, and return the columns' titles."""
+    if header is False or rows.frame.is_empty():
+        return []
+    head = rows.head(3 * TITLE_LINES)
+    top = head[:TITLE_LINES]
+    position = next((i for i, fields in enumerate(top) if named_columns(fields)), None)
+    if position is not None and any(_is_numeric_edge(fields) for fields in top[:position]):
+        position = None
+    if position is None:
+        body = head[len(head) // 2 :]
+        width = Counter(map(len, body)).most_common(1)[0][0]
+        numeric = [i for i in range(width) if all(is_number(f[i]) for f in body if len(f) == width)]
+        # Lines above the data have words where it has numbers, or are one piece of text.
+        above = 0
+        while above < len(top) - 1 and _is_prose(top[above], width, numeric):
+            above += 1
+        if above and len(top[above - 1]) == width:
+            position = above - 1
+        else:
+            rows.skip(above, "a title")
+            position = 0 if header else None
+    if position is None:
+        return []
+    rows.skip(position, "a title")
+    titles = rows.head(1)[0]
+    rows.skip(1, "a header")
+    return titles
+
+
+def _is_numeric_edge(fields: list[str]) -> bool:
+    return len(fields) > 1 and all(map(is_number, fields[:2]))
+
+
+def _is_prose(fields: list[str], width: int, numeric: list[int]) -> bool:
+    if len(fields) == width:
+        return bool(numeric) and not any(is_number(fields[i]) for i in numeric)
+    if len(fields) == 1:
+        return not re.fullmatch(r"[\d\s,;.]+", fields[0])
+    return numeric[:2] == [0, 1] and not (_is_numeric_edge(fields) or _is_numeric_edge(fields[-2:]))

@@ -1,0 +1,242 @@
+"""Text files as people save them, cut into fields."""
+
+import gzip
+import re
+import unicodedata
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+import polars as pl
+
+from plantednet.errors import InputError
+from plantednet.runtime.arrays import Array
+from plantednet.runtime.interrupts import let_ctrl_c_end_waits
+from plantednet.runtime.machine import memory_bytes
+
+let_ctrl_c_end_waits()  # Every use of Polars comes through this module.
+
+ROW_NUMBER_TITLES = ("", "index", "Unnamed: 0")
+MISSING = ["", "NA", "NaN", "nan", "N/A", "#N/A", "null", "NULL"]
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_QUOTED = r'"(?:[^"]|"")*"'
+_COMMENT = r"^(?:#|%|//)"
+ERROR_CELL = r"^#(?:N/A|(?:DIV/0|REF|VALUE|NUM|NULL)!|NAME\?)"
+# What a spreadsheet would compute. A sign or an @ before a plain word is harmless.
+_FORMULA = r"'*\s*(?:=|[-+@].*[^\w. ])"
+
+
+def size_limit() -> int:
+    """Bytes of text that can be read: parsing needs up to 12 times as much memory."""
+    return memory_bytes() // 12
+
+
+def require_readable(size: int) -> None:
+    if size > (limit := size_limit()):
+        raise InputError(f"it is over this machine's limit of {limit / 1e9:.1f} GB of text.")
+
+
+def read_text(path: Path) -> str:
+    require_readable(path.stat().st_size)
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            text = str(file.read(-1 if opener is open and path.is_file() else size_limit() + 1))
+    except UnicodeDecodeError as error:
+        raise InputError(f"it is not UTF-8 text ({error.reason}). Save it as UTF-8.") from None
+    except zlib.error as error:
+        raise InputError(f"the compressed data is damaged: {error}") from None
+    require_readable(len(text))
+    if "\0" in text:
+        raise InputError("it holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
+    return unicodedata.normalize("NFC", text)  # é is one name, however it was typed.
+
+
+def as_text(column: pl.Expr) -> pl.Expr:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    return column.str.replace(f"^({_FORMULA})", "'$1")
+
+
+def from_text(column: pl.Expr) -> pl.Expr:
+    """The inverse of `as_text`."""
+    return column.str.replace(f"^'({_FORMULA})", "$1")
+
+
+def write_table(
+    table: pl.DataFrame, path: Path | IO[bytes], *, separator: str = "\t", header: bool = True
+) -> None:
+    # Quotes keep a name with spaces or a comment sign in one piece when it is read back.
+    has_text = pl.String in table.dtypes and separator == "\t"
+    table.with_columns(as_text(pl.col(pl.String))).write_csv(
+        path,
+        separator=separator,
+        include_header=header,
+        quote_style="non_numeric" if has_text and _needs_quotes(table) else "necessary",
+    )
+
+
+def _needs_quotes(table: pl.DataFrame) -> bool:
+    awkward = pl.col(pl.String).str.contains(r"^(?:#|%|//|\s)|\s$|\s#|[,;]").any()
+    return any(table.select(awkward).row(0))
+
+
+def counts_up(column: pl.Series) -> bool:
+    numbers = column.cast(pl.Int64, strict=False)
+    return not numbers.has_nulls() and numbers.is_sorted() and numbers.is_unique().all()
+
+
+@dataclass
+class Rows:
+    """The lines that hold data: `line`, its number, and `fields`, a list of strings."""
+
+    frame: pl.DataFrame
+    separator: str
+    comments: pl.DataFrame
+    notes: list[str] = field(default_factory=list)
+
+    def head(self, count: int) -> list[list[str]]:
+        return self.frame["fields"].head(count).to_list()
+
+    def skip(self, count: int, what: str) -> None:
+        for line, fields in self.frame.head(count).iter_rows():
+            self.notes.append(f"Skipped line {line} as {what}: {' '.join(fields)!r:.80}.")
+        self.frame = self.frame.slice(count)
+
+    def drop_row_numbers(self) -> None:
+        """pandas and R save the rows' numbers by default, as a column without a title."""
+        if len(self.frame) < 3:
+            return
+        titles, first = self.head(2)
+        untitled = len(titles) == len(first) and titles[0] in ROW_NUMBER_TITLES
+        short = len(titles) == len(first) - 1 > 1 and not any(map(is_number, titles))
+        if len(first) > 2 and (untitled or short) and counts_up(self.column(0).slice(1)):
+            titles = [
+                f"column {title}" if is_number(title) else title for title in titles[untitled:]
+            ]
+            fields = pl.concat([pl.Series([titles]), self.frame["fields"].slice(1).list.slice(1)])
+            self.frame = self.frame.with_columns(fields=fields)
+            self.notes.append("Ignored the first column, which numbers the rows.")
+
+    def column(self, index: int) -> pl.Series:
+        return self.frame["fields"].list.get(index, null_on_oob=True)
+
+    def numbers(self, width: int, expected: str) -> Array:
+        """The rows as a matrix, less a header if there is one."""
+        if len(self.frame) > 1 and not any(map(is_number, self.head(1)[0])):
+            self.skip(1, "a header")
+        values = self.frame["fields"].cast(pl.List(pl.Float64), strict=False)
+        bad = (values.list.len() != width) | (values.list.drop_nulls().list.len() != width)
+        self.refuse(bad, f"is not {expected}.")
+        return values.list.to_array(width).to_numpy().reshape(-1, width)
+
+    def refuse(self, mask: pl.Series, problem: str) -> None:
+        """Fail at the first row of the mask, if there is one."""
+        if mask.any():
+            line, fields = self.frame.filter(mask).row(0)
+            raise InputError(f"line {line} ({self.separator.join(fields)!r:.80}) {problem}")
+
+
+def read_rows(text: str) -> Rows:
+    lines = pl.read_lines(
+        text.encode() or b"\n", name="text", row_index_name="line", row_index_offset=1
+    )
+    content = pl.col("text")
+    lines = lines.with_columns(content.str.strip_chars(" \u00a0\x1a"))
+    comments = lines.clear()
+    if any(sign in text for sign in "#%/"):
+        starts = lines["text"].str.strip_chars_start()
+        is_comment = starts.str.contains(_COMMENT) & ~starts.str.contains(ERROR_CELL)
+        comments = lines.filter(is_comment)
+        trailing = rf'^((?:[^"]|{_QUOTED})*?)\s+#(?:\s.*)?$'
+        lines = lines.filter(~is_comment).with_columns(content.str.replace(trailing, "$1"))
+    # Spreadsheets pad short and empty rows with separators.
+    lines = lines.with_columns(content.str.strip_chars_end(" \t,;")).filter(content != "")
+    separator = _separator(lines["text"].gather_every(len(lines) // 200 + 1).to_list())
+    fields = _split(lines["text"], separator, quoted='"' in text or "'" in text)
+    notes = [f"Skipped {len(comments)} comment lines."] if len(comments) else []
+    rows = Rows(lines.select("line", fields=fields), separator, comments, notes)
+    rows.drop_row_numbers()
+    return rows
+
+
+def _separator(sample: list[str]) -> str:
+    """The first of tab, semicolon and comma that most lines have; else white space."""
+    bare = [(re.sub(_QUOTED, "x", line) if '"' in line else line).strip() for line in sample]
+    telling = [line for line in bare if re.search(r"[\s,;]", line)]
+    # Numbers hold no spaces, so between them tabs and spaces are the same.
+    if 2 * sum(bool(re.fullmatch(r"[-+\d.eE\s]+", line)) for line in telling) > len(telling):
+        return " "
+    for separator in "\t;,":
+        if 2 * sum(separator in line for line in telling) > len(telling):
+            decimal_comma = r"[^\s,]+\s+[^\s,]+\s+-?\d+,\d+"
+            if separator != "," or not all(
+                re.fullmatch(decimal_comma, t) for t in telling if "," in t
+            ):
+                return separator
+    return " "
+
+
+def _split(lines: pl.Series, separator: str, quoted: bool) -> pl.Series:
+    item = pl.element()
+    if quoted:
+        if separator == " ":
+            fields = lines.str.extract_all(rf"{_QUOTED}|\S+")
+        else:
+            fields = (lines + separator).str.extract_all(
+                rf"(?: *{_QUOTED} *|[^{separator}]*){separator}"
+            )
+            item = item.str.strip_suffix(separator).str.strip_chars()
+        inner = item.str.slice(1, item.str.len_chars() - 2).str.replace_all('""', '"', literal=True)
+        is_quoted = item.str.contains(f"^{_QUOTED}$")
+        return fields.list.eval(from_text(pl.when(is_quoted).then(inner).otherwise(item)))
+    if separator != " ":
+        fields, spaced = lines.str.split(separator), rf"[^\S{separator}]"
+        return (
+            fields.list.eval(item.str.strip_chars()) if lines.str.contains(spaced).any() else fields
+        )
+    if lines.str.contains(r"^\s|\s\s|[^\S \t]").any():
+        return lines.str.extract_all(r"\S+")
+    return lines.str.replace_all("\t", " ", literal=True).str.split(" ")
+
+
+def read_numbers(path: Path) -> Array:
+    """One row or one column of numbers."""
+    rows = read_rows(read_text(path))
+    width = len(rows.head(1)[0]) if len(rows.frame) == 1 else 1
+    return rows.numbers(width, "one number").ravel()
+
+
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?", text))
+
+
+def plain_word(text: str) -> str:
+    """A column's title without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", text.lower())
+
+
+def as_ids(texts: pl.Series) -> pl.Series:
+    """Integers if that loses nothing (7, 7.0 and 7e+00 are 7; 007 is a name), else the texts."""
+    sample = texts.head(100).drop_nulls()
+    if sample.cast(pl.Float64, strict=False).has_nulls():
+        return texts
+    padded = texts.str.starts_with("+") | (texts.str.starts_with("0") & (texts != "0"))
+    if padded.any() and texts.filter(padded).str.contains(r"^(?:\+|0\d)").any():
+        return texts
+    integers = texts.cast(pl.Int64, strict=False)
+    if integers.null_count() == texts.null_count():
+        return integers
+    floats = texts.cast(pl.Float64, strict=False)
+    # 2e4 may be a name, but R's 1e+05 is a number.
+    if floats.null_count() > texts.null_count() or not texts.str.contains(r"\.|[eE]\+").any():
+        return texts
+    whole = ((floats == floats.floor()) & (floats.abs() < 2**53)).all()
+    return floats.cast(pl.Int64) if whole else texts
+
+
+def plain_name(name: Any) -> Any:
+    """A whole number as an integer, whether a format stores it as a float or as text."""
+    if isinstance(name, str):
+        return int(name) if _WHOLE.fullmatch(name) else name
+    return int(name) if isinstance(name, float) and name.is_integer() else name

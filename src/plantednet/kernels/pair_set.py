@@ -1,0 +1,121 @@
+"""A set of pairs of nodes for kernels: a matrix if the nodes are few, else a hash table."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from plantednet.kernels.jit import stage, step
+from plantednet.kernels.lanes import prefetch
+from plantednet.runtime.arrays import Array
+
+_MATRIX_NODES = 1024
+
+Room = tuple[Array, Array]
+
+
+class PairSet(NamedTuple):
+    n: int
+    ordered: bool
+    bits: int  # of a slot's number in the hash table; 0 if the matrix is in use
+    matrix: Array
+    table: Array
+
+
+def pair_set_room(n: int, pairs: int) -> Room:
+    """Memory for any set of up to so many nodes and pairs."""
+    slots = 1 << int(1.6 * pairs + 2).bit_length() if n > _MATRIX_NODES else 0
+    return np.empty(min(n, _MATRIX_NODES) ** 2, np.uint8), np.empty(slots, np.uint64)
+
+
+@step
+def empty_pair_set(room: Room, n: int, pairs: int, ordered: bool) -> PairSet:
+    matrix, table = room
+    bits = 0
+    if n <= _MATRIX_NODES:
+        for i in range(np.uint64(n * n)):
+            matrix[i] = 0
+    else:
+        while 1 << bits <= int(1.6 * pairs + 2):
+            bits += 1
+        for i in range(np.uint64(1 << bits)):
+            table[i] = 0
+    return PairSet(n, ordered, bits, matrix, table)
+
+
+@step
+def _key(pairs: PairSet, u: int, v: int) -> np.uint64:
+    """Never 0, which marks an empty slot, because loops are not stored."""
+    first, second = (u, v) if pairs.ordered else (min(u, v), max(u, v))
+    return np.uint64(first * pairs.n + second)
+
+
+@step
+def _home(bits: int, key: np.uint64) -> np.uint64:
+    return (key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits)
+
+
+@step
+def _slot(pairs: PairSet, key: np.uint64) -> np.uint64:
+    slot = _home(pairs.bits, key)
+    while (pairs.table[slot] != 0) & (pairs.table[slot] != key):
+        slot = (slot + np.uint64(1)) & np.uint64((1 << pairs.bits) - 1)
+    return slot
+
+
+@step
+def expect(pairs: PairSet, u: int, v: int) -> None:
+    """Say that a pair will soon be looked up."""
+    if pairs.bits:
+        prefetch(pairs.table, _home(pairs.bits, _key(pairs, u, v)))
+
+
+@step
+def holds(pairs: PairSet, u: int, v: int) -> bool:
+    key = _key(pairs, u, v)
+    if pairs.bits == 0:
+        return bool(pairs.matrix[key])
+    return bool(pairs.table[_slot(pairs, key)])
+
+
+@step
+def add(pairs: PairSet, u: int, v: int) -> None:
+    key = _key(pairs, u, v)
+    if pairs.bits == 0:
+        pairs.matrix[key] = 1
+    else:
+        pairs.table[_slot(pairs, key)] = key
+
+
+@stage
+def _remove_hashed(table: Array, bits: int, hole: np.uint64) -> None:
+    """Close the hole by moving later keys back, so that searches need no tombstones."""
+    mask = np.uint64((1 << bits) - 1)
+    slot = (hole + np.uint64(1)) & mask
+    while table[slot] != 0:
+        if (slot - _home(bits, table[slot])) & mask >= (slot - hole) & mask:
+            table[hole], hole = table[slot], slot
+        slot = (slot + np.uint64(1)) & mask
+    table[hole] = 0
+
+
+@step
+def remove(pairs: PairSet, u: int, v: int) -> None:
+    key = _key(pairs, u, v)
+    if pairs.bits == 0:
+        pairs.matrix[key] = 0
+    else:
+        _remove_hashed(pairs.table, pairs.bits, _slot(pairs, key))
+
+
+@step
+def try_swap(pairs: PairSet, edges: Array, i: int, j: int, flip: int) -> bool:
+    """Turn a–b and c–d into a–d and c–b, if the graph stays simple. `flip` reverses c–d first."""
+    a, b, c, d = edges[i, 0], edges[i, 1], edges[j, flip], edges[j, 1 - flip]
+    if a == d or c == b or holds(pairs, a, d) or holds(pairs, c, b):
+        return False
+    remove(pairs, a, b)
+    remove(pairs, c, d)
+    add(pairs, a, d)
+    add(pairs, c, b)
+    edges[i, 1], edges[j, 1 - flip] = d, b
+    return True

@@ -1,0 +1,1 @@
+"""Random graphs without communities, on which LFR builds."""

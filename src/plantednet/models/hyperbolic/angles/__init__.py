@@ -1,0 +1,1 @@
+"""Where on the circle the nodes go."""

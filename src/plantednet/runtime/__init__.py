@@ -1,0 +1,1 @@
+"""Files, threads, memory, seeds and options. Nothing here knows about networks."""

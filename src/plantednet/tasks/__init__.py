@@ -1,0 +1,1 @@
+"""What methods are asked to do, and how their answers are scored."""

@@ -1,0 +1,1 @@
+"""Community detection: its methods and scores."""

@@ -1,0 +1,136 @@
+"""Scores of two partitions, from their sparse contingency table."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from plantednet.runtime.arrays import Array
+
+_THIRDS = np.arange(-3, 4) / 3
+
+
+@dataclass
+class Table:
+    n: int
+    rows: Array
+    columns: Array
+    counts: Array
+    """The nodes in each non-empty cell."""
+    truth_sizes: Array
+    found_sizes: Array
+
+    @classmethod
+    def of(cls, truth: Array, found: Array) -> "Table":
+        """Both sides number their groups from 0 without gaps."""
+        truth_sizes, found_sizes = np.bincount(truth), np.bincount(found)
+        keys = truth * np.int64(len(found_sizes)) + found
+        if len(truth_sizes) * len(found_sizes) <= 2 * len(keys):
+            counts = np.bincount(keys)
+            cells = counts.nonzero()[0]
+            counts = counts[cells]
+        else:
+            cells, counts = np.unique(keys, return_counts=True)
+        return cls(len(keys), *np.divmod(cells, len(found_sizes)), counts, truth_sizes, found_sizes)
+
+    @property
+    def identical(self) -> bool:
+        return len(self.counts) == len(self.truth_sizes) == len(self.found_sizes)
+
+    @property
+    def trivial(self) -> bool:
+        """Whether a side is one group or all singletons, which any shuffle leaves as it is."""
+        return not {len(self.truth_sizes), len(self.found_sizes)}.isdisjoint({1, self.n})
+
+    def _entropy(self, sizes: Array) -> float:
+        shares = sizes / self.n
+        return -float(np.add.reduce(shares * np.log(shares)))
+
+    def mean_entropy_and_information(self) -> tuple[float, float]:
+        """Not cached: on small tables the cache's lock shows in the time."""
+        entropies = self._entropy(self.truth_sizes) + self._entropy(self.found_sizes)
+        return entropies / 2, max(0.0, entropies - self._entropy(self.counts))
+
+
+def nmi(table: Table) -> float:
+    """Mutual information over the mean of the two entropies (Danon and others, 2005)."""
+    entropy, information = table.mean_entropy_and_information()
+    return information / entropy
+
+
+def ami(table: Table) -> float:
+    """NMI, less its mean over all shuffles of the nodes (Vinh, Epps and Bailey, 2010)."""
+    if table.trivial:
+        return 0.0
+    from plantednet.tasks.communities.chance import expected_information
+
+    expected = expected_information(table.truth_sizes, table.found_sizes)
+    entropy, information = table.mean_entropy_and_information()
+    return (information - expected) / (entropy - expected)
+
+
+def ari(table: Table) -> float:
+    """The adjusted Rand index (Hubert and Arabie, 1985)."""
+    both, truth, found = (
+        (int(sizes @ sizes) - table.n) // 2
+        for sizes in (table.counts, table.truth_sizes, table.found_sizes)
+    )
+    pairs = math.comb(table.n, 2)
+    return 2 * (both * pairs - truth * found) / ((truth + found) * pairs - 2 * truth * found)
+
+
+def ecs(table: Table) -> float:
+    """Element-centric similarity (Gates and others, 2019). For partitions its α cancels."""
+    larger = np.maximum(table.truth_sizes[table.rows], table.found_sizes[table.columns])
+    return float(np.sum(table.counts**2 / larger) / table.n)
+
+
+def _code_length(cells: Array, totals: Array, kinds: int) -> float:
+    """The fewest nats in which a Dirichlet-multinomial code sends labels of so many kinds.
+
+    The nodes are in groups of sizes `totals`, and `cells` counts each kind in each group.
+    """
+    from scipy.special import betaln, gammaln
+
+    (cell_sizes, cell_counts), (sizes, counts) = (
+        np.unique(x, return_counts=True) for x in (cells, totals)
+    )
+
+    def log_rising(base: Array, steps: Array) -> Array:
+        return np.asarray(gammaln(steps) - betaln(base[:, None], steps))
+
+    def length(log_alpha: Array) -> Array:
+        alpha = np.exp(log_alpha)
+        return np.asarray(
+            log_rising(kinds * alpha, sizes) @ counts - log_rising(alpha, cell_sizes) @ cell_counts
+        )
+
+    # Narrow a grid round the best concentration α. The limit α → ∞ is the uniform code.
+    grid = np.arange(-30.0, 13, 2)
+    for _ in range(4):
+        best = min(max(int(length(grid).argmin()), 1), len(grid) - 2)
+        grid = grid[best] + (grid[1] - grid[0]) * _THIRDS
+    lengths = length(grid)
+    best = min(max(int(lengths.argmin()), 1), len(grid) - 2)
+    # The vertex of the parabola through the best three is better still.
+    left, middle, right = lengths[best - 1 : best + 2].tolist()
+    shift = (left - right) / (2 * (left + right - 2 * middle)) if middle < min(left, right) else 0
+    vertex = length(grid[best : best + 1] + shift * (grid[1] - grid[0]))[0]
+    return min(float(min(vertex, lengths.min())), int(totals.sum()) * math.log(kinds))
+
+
+def rmi(table: Table) -> float:
+    """Reduced mutual information, over the truth's own (Jerdee, Kirkley and Newman).
+
+    It is the share of the cost of sending the true labels that knowing the found ones saves.
+    """
+    sizes, kinds = table.truth_sizes, len(table.truth_sizes)
+    if kinds in (1, table.n):
+        return 0.0
+    unaided = _code_length(sizes, np.array([table.n]), kinds)
+    most = unaided - _code_length(sizes, sizes, kinds)
+    return (
+        (unaided - _code_length(table.counts, table.found_sizes, kinds)) / most
+        if most > 1e-9
+        else 0.0
+    )

@@ -1,0 +1,1 @@
+"""Link prediction: its methods and scores."""
