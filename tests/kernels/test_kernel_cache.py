@@ -27,9 +27,9 @@ SOURCES = {
             second: int
         """,
     "parts": """
-        from JIT import step
+        from JIT import inlined
         from .constants import SCALE
-        @step
+        @inlined
         def scaled(x, extra=0):
             return x * SCALE + extra
         """,
@@ -145,7 +145,7 @@ def test_other_edits_compile_nothing(package):
     package.run()
     package.edit("unrelated", "1", "2")
     package.edit("constants", "SCALE", "UNUSED = 7\nSCALE")
-    package.edit("parts", "@step", "# A comment moves the lines.\n@step")
+    package.edit("parts", "@inlined", "# A comment moves the lines.\n@inlined")
     assert package.run() == (TOTAL, True)
 
 

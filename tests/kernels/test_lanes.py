@@ -9,7 +9,7 @@ from scipy import stats
 
 from plantednet.kernels.lane_draws import draw_exponentials, draw_words, seed_lanes
 from plantednet.kernels.lane_math import exp, log
-from plantednet.kernels.lanes import list_true, load, store
+from plantednet.kernels.lanes import append_true_lanes, load, store
 from plantednet.models.hyperbolic.sampler.tile import sine_between
 
 
@@ -43,7 +43,7 @@ def test_every_mask_is_listed():
     def listed(flags, places):
         length = 0
         for start in range(0, len(flags), 16):
-            length = list_true(load(flags, start) > 0, start, places, length)
+            length = append_true_lanes(load(flags, start) > 0, start, places, length)
         return length
 
     flags = (np.arange(2**16)[:, None] >> np.arange(16) & 1).astype(np.int32).ravel()

@@ -109,17 +109,17 @@ def test_gamma_components_are_centred_and_mirrored():
 
 
 def test_weights_follow_the_papers_equations():
-    angles, t, m, heat, beta = np.random.default_rng(1).uniform(0, 6, 50), 50, 3, 0.4, 2 / 3
+    angles, t, m, temperature, beta = np.random.default_rng(1).uniform(0, 6, 50), 50, 3, 0.4, 2 / 3
     new = 2 * np.log(t)
     old = beta * 2 * np.log(np.arange(1, t)) + (1 - beta) * new
     h = np.arccosh(
         np.cosh(new) * np.cosh(old) - np.sinh(new) * np.sinh(old) * np.cos(angles[-1] - angles[:-1])
     )
     disk = new - 2 * np.log(
-        2 * heat * (1 - t ** (beta - 1)) / (np.sin(heat * np.pi) * m * (1 - beta))
+        2 * temperature * (1 - t ** (beta - 1)) / (np.sin(temperature * np.pi) * m * (1 - beta))
     )
-    weights = np.exp(Growth(t, m, heat, 2.5).log_weights(angles, t - 1))
-    assert np.allclose(weights, 1 / (1 + np.exp((h - disk) / (2 * heat))), rtol=1e-7)
+    weights = np.exp(Growth(t, m, temperature, 2.5).log_weights(angles, t - 1))
+    assert np.allclose(weights, 1 / (1 + np.exp((h - disk) / (2 * temperature))), rtol=1e-7)
 
 
 def test_distances_of_close_pairs_do_not_cancel():

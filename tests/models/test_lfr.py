@@ -8,7 +8,7 @@ from lfr_settings import CLASSIC, PAPER, PITFALLS, check
 
 import plantednet as pn
 from plantednet.core.degrees import is_graphical
-from plantednet.kernels.pair_set import pair_set_room
+from plantednet.kernels.pair_set import allocate_pair_set
 from plantednet.models.base_graphs.pairing import construct
 
 
@@ -50,7 +50,9 @@ def test_any_graphical_sequence_is_realised(degrees):
     assert is_graphical(degrees) == possible
     edges = np.empty((degrees.sum() // 2, 2), np.int32)
     assert (
-        construct(pair_set_room(len(degrees), len(edges)), degrees, edges, np.ones(1, np.uint64))
+        construct(
+            allocate_pair_set(len(degrees), len(edges)), degrees, edges, np.ones(1, np.uint64)
+        )
         == possible
     )
     if possible:

@@ -23,13 +23,13 @@ def kernel(function: F) -> F:
     return cast(F, dispatcher)
 
 
-def step(function: F) -> F:
-    """A part of a kernel, merged into its callers."""
+def inlined(function: F) -> F:
+    """Compile a part of a kernel that is inlined into its callers. Python cannot call it."""
     return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
-def stage(function: F) -> F:
-    """A part of a kernel that is too large or too rare to be worth merging."""
+def subroutine(function: F) -> F:
+    """Compile a part of a kernel that is too large or too rarely run to be worth inlining."""
     return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 

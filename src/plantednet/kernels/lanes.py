@@ -5,6 +5,9 @@ vectorised. Arithmetic is plain IEEE, fused only where a kernel says so and neve
 machine that can fuse gives the same bits. Operators work lane by lane; a scalar takes the vector's
 type.
 Keep hot integers to 32 bits: only AVX-512 multiplies, orders and converts 64-bit ones quickly.
+
+Under NUMBA_BOUNDSCHECK=1, every access but a prefetch is checked over its whole width.
+The operators must stay in this file, or the kernel cache would not notice a change to them.
 """
 
 import operator
@@ -96,11 +99,11 @@ def _choice(sign: str) -> Callable[..., Any]:
     return lambda builder, real, a, b: builder.select(_comparison(sign)(builder, real, a, b), a, b)
 
 
-def lesser(a: Lanes, b: Lanes) -> Lanes:
+def minimum(a: Lanes, b: Lanes) -> Lanes:
     """The lane-wise minimum; inside kernels only."""
 
 
-def greater(a: Lanes, b: Lanes) -> Lanes:
+def maximum(a: Lanes, b: Lanes) -> Lanes:
     """The lane-wise maximum; inside kernels only."""
 
 
@@ -114,23 +117,29 @@ for _function, _name in {
     operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.eq: "==", operator.ne: "!=",
 }.items():  # fmt: skip
     _define(_function, _comparison(_name), compares=True)
-_define(lesser, _choice("<"))
-_define(greater, _choice(">"))
+_define(minimum, _choice("<"))
+_define(maximum, _choice(">"))
 
 
 def _primitive(definition: Callable[..., Any]) -> Callable[..., Any]:
     return intrinsic(definition)  # type: ignore[no-any-return]
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
-    return builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, width: int) -> Any:
+    """Of a flat index, from which `width` items will be read or written."""
+    fields = context.make_array(kind)(context, builder, array)
+    if width and context.enable_boundscheck:
+        first = builder.sext(index, cgutils.intp_t)
+        for item in first, builder.add(first, cgutils.intp_t(width - 1)):
+            cgutils.do_boundscheck(context, builder, item, fields.nitems)
+    return builder.gep(fields.data, [index])
 
 
 def _loader(width: int) -> Callable[..., Any]:
     def definition(_: Any, array: Any, start: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             vector = context.get_value_type(signature.return_type)
-            address = _address(context, builder, array, *values)
+            address = _address(context, builder, array, values[0], values[1], width)
             return builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
 
         return _LanesType(array.dtype, width)(array, types.intp), emit
@@ -146,7 +155,7 @@ load, load_double = _loader(WIDTH), _loader(DOUBLE)
 def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         vector = _splat(context, builder, values[2], lanes, _LanesType(array.dtype))
-        address = _address(context, builder, array, *values[:2])
+        address = _address(context, builder, array, values[0], values[1], vector.type.count)
         builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
 
     return types.void(array, types.intp, lanes), emit
@@ -158,10 +167,10 @@ def gather(_: Any, array: Any, indices: Any, start: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = ir.Constant(context.get_value_type(signature.return_type), None)
-        first = _address(context, builder, indices, *values[1:])
+        first = _address(context, builder, indices, values[1], values[2], WIDTH)
         for lane in map(_INDEX, range(WIDTH)):
             index = builder.load(builder.gep(first, [lane]))
-            item = builder.load(_address(context, builder, array, values[0], index))
+            item = builder.load(_address(context, builder, array, values[0], index, 1))
             vector = builder.insert_element(vector, item, lane)
         return vector
 
@@ -178,7 +187,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start fetching the cache line at a flat index. An index out of range does no harm."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        _prefetch(builder, _address(context, builder, array, *values))
+        _prefetch(builder, _address(context, builder, array, values[0], values[1], width=0))
 
     return types.void(array, types.intp), emit
 
@@ -258,8 +267,8 @@ def _float_function(name: str) -> Callable[..., Any]:
 
 
 @_primitive
-def fused(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """a·b + c in float32, rounded once."""
+def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """Fused multiply-add: a·b + c in float32, rounded once."""
     lanes = _common([a, b, c])
     assert lanes is not None
 
@@ -282,7 +291,7 @@ square_root = _float_function("sqrt")
 
 
 @_primitive
-def count(_: Any, mask: Any) -> Any:
+def count_true(_: Any, mask: Any) -> Any:
     """How many lanes are true."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -299,7 +308,7 @@ _SET_BITS = b"".join(
 
 
 @_primitive
-def list_true(_: Any, mask: Any, first: Any, array: Any, length: Any) -> Any:
+def append_true_lanes(_: Any, mask: Any, first: Any, array: Any, length: Any) -> Any:
     """Append `first` plus the number of each true lane to an int32 list; return its new length.
 
     The array needs room for 16 more. LLVM's own compress goes lane by lane without AVX-512.
@@ -317,7 +326,7 @@ def list_true(_: Any, mask: Any, first: Any, array: Any, length: Any) -> Any:
             row = builder.bitcast(row, ir.VectorType(ir.IntType(8), 8).as_pointer())
             numbers = builder.zext(builder.load(row, align=1), eight)
             numbers = builder.add(numbers, builder.add(firsts, eight([lane] * 8)))
-            address = _address(context, builder, array, values[2], end)
+            address = _address(context, builder, array, values[2], end, eight.count)
             builder.store(numbers, builder.bitcast(address, eight.as_pointer()), align=1)
             end = builder.add(end, builder.ctpop(byte))
         return end
@@ -332,7 +341,7 @@ def popcount(_: Any, word: Any) -> Any:
 
 
 @_primitive
-def scale_down(_: Any, word: Any, limit: Any) -> Any:
+def multiply_high(_: Any, word: Any, limit: Any) -> Any:
     """⌊word · limit / 2^64⌋ for scalars, which turns 64 random bits into a draw below a limit."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -352,7 +361,7 @@ def _scan(builder: Any, vector: Any, combine: Callable[[Any, Any], Any], filler:
 
 
 @_primitive
-def running_sum(_: Any, lanes: Any) -> Any:
+def prefix_sum(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         add = builder.fadd if lanes.real else builder.add
         return _scan(builder, values[0], add, ir.Constant(values[0].type, None))
@@ -361,7 +370,7 @@ def running_sum(_: Any, lanes: Any) -> Any:
 
 
 @_primitive
-def largest(_: Any, lanes: Any) -> Any:
+def reduce_max(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         best = _scan(builder, values[0], lambda a, b: _choice(">")(builder, True, a, b), values[0])
         return builder.extract_element(best, _INDEX(WIDTH - 1))

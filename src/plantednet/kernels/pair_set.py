@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plantednet.kernels.jit import stage, step
+from plantednet.kernels.jit import inlined, subroutine
 from plantednet.kernels.lanes import prefetch
 from plantednet.runtime.arrays import Array
 
 _MATRIX_NODES = 1024
 
-Room = tuple[Array, Array]
+PairSetMemory = tuple[Array, Array]
 
 
 class PairSet(NamedTuple):
@@ -21,15 +21,15 @@ class PairSet(NamedTuple):
     table: Array
 
 
-def pair_set_room(n: int, pairs: int) -> Room:
+def allocate_pair_set(n: int, pairs: int) -> PairSetMemory:
     """Memory for any set of up to so many nodes and pairs."""
     slots = 1 << int(1.6 * pairs + 2).bit_length() if n > _MATRIX_NODES else 0
     return np.empty(min(n, _MATRIX_NODES) ** 2, np.uint8), np.empty(slots, np.uint64)
 
 
-@step
-def empty_pair_set(room: Room, n: int, pairs: int, ordered: bool) -> PairSet:
-    matrix, table = room
+@inlined
+def empty_pair_set(memory: PairSetMemory, n: int, pairs: int, ordered: bool) -> PairSet:
+    matrix, table = memory
     bits = 0
     if n <= _MATRIX_NODES:
         for i in range(np.uint64(n * n)):
@@ -42,19 +42,19 @@ def empty_pair_set(room: Room, n: int, pairs: int, ordered: bool) -> PairSet:
     return PairSet(n, ordered, bits, matrix, table)
 
 
-@step
+@inlined
 def _key(pairs: PairSet, u: int, v: int) -> np.uint64:
     """Never 0, which marks an empty slot, because loops are not stored."""
     first, second = (u, v) if pairs.ordered else (min(u, v), max(u, v))
     return np.uint64(first * pairs.n + second)
 
 
-@step
+@inlined
 def _home(bits: int, key: np.uint64) -> np.uint64:
     return (key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits)
 
 
-@step
+@inlined
 def _slot(pairs: PairSet, key: np.uint64) -> np.uint64:
     slot = _home(pairs.bits, key)
     while (pairs.table[slot] != 0) & (pairs.table[slot] != key):
@@ -62,22 +62,22 @@ def _slot(pairs: PairSet, key: np.uint64) -> np.uint64:
     return slot
 
 
-@step
-def expect(pairs: PairSet, u: int, v: int) -> None:
-    """Say that a pair will soon be looked up."""
+@inlined
+def prefetch_pair(pairs: PairSet, u: int, v: int) -> None:
+    """Start fetching the memory in which a pair will soon be looked up."""
     if pairs.bits:
         prefetch(pairs.table, _home(pairs.bits, _key(pairs, u, v)))
 
 
-@step
-def holds(pairs: PairSet, u: int, v: int) -> bool:
+@inlined
+def contains(pairs: PairSet, u: int, v: int) -> bool:
     key = _key(pairs, u, v)
     if pairs.bits == 0:
         return bool(pairs.matrix[key])
     return bool(pairs.table[_slot(pairs, key)])
 
 
-@step
+@inlined
 def add(pairs: PairSet, u: int, v: int) -> None:
     key = _key(pairs, u, v)
     if pairs.bits == 0:
@@ -86,7 +86,7 @@ def add(pairs: PairSet, u: int, v: int) -> None:
         pairs.table[_slot(pairs, key)] = key
 
 
-@stage
+@subroutine
 def _remove_hashed(table: Array, bits: int, hole: np.uint64) -> None:
     """Close the hole by moving later keys back, so that searches need no tombstones."""
     mask = np.uint64((1 << bits) - 1)
@@ -98,7 +98,7 @@ def _remove_hashed(table: Array, bits: int, hole: np.uint64) -> None:
     table[hole] = 0
 
 
-@step
+@inlined
 def remove(pairs: PairSet, u: int, v: int) -> None:
     key = _key(pairs, u, v)
     if pairs.bits == 0:
@@ -107,11 +107,11 @@ def remove(pairs: PairSet, u: int, v: int) -> None:
         _remove_hashed(pairs.table, pairs.bits, _slot(pairs, key))
 
 
-@step
+@inlined
 def try_swap(pairs: PairSet, edges: Array, i: int, j: int, flip: int) -> bool:
     """Turn a–b and c–d into a–d and c–b, if the graph stays simple. `flip` reverses c–d first."""
     a, b, c, d = edges[i, 0], edges[i, 1], edges[j, flip], edges[j, 1 - flip]
-    if a == d or c == b or holds(pairs, a, d) or holds(pairs, c, b):
+    if a == d or c == b or contains(pairs, a, d) or contains(pairs, c, b):
         return False
     remove(pairs, a, b)
     remove(pairs, c, d)

@@ -6,9 +6,9 @@ import numpy as np
 
 from plantednet.core.network import Network
 from plantednet.measures import null_models
+from plantednet.measures.context import Context, Estimate, UndefinedError, mean_of, share
 from plantednet.measures.local import clustering
 from plantednet.measures.paths import path_length
-from plantednet.measures.subject import Estimate, Subject, UndefinedError, mean_of, share
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.seeds import derive_seed, stream
 
@@ -16,48 +16,48 @@ _SMALL_WORLD_NULLS = 10
 _RICH_CLUB_NULLS = 1000
 
 
-def _length(subject: Subject) -> Estimate:
-    value = subject.once(path_length)
+def _length(context: Context) -> Estimate:
+    value = context.cached(path_length)
     return value if isinstance(value, Estimate) else Estimate(value, 0.0)
 
 
-def _null(subject: Subject, repeat: int, lattice: bool) -> Subject:
-    seed = derive_seed(subject.seed, "null", lattice, repeat)
-    edges = null_models.rewired(subject, stream(seed), lattice=lattice)
-    return Subject(Network(subject.n, edges), seed=seed)
+def _null(context: Context, repeat: int, lattice: bool) -> Context:
+    seed = derive_seed(context.seed, "null", lattice, repeat)
+    edges = null_models.rewired(context, stream(seed), lattice=lattice)
+    return Context(Network(context.n, edges), seed=seed)
 
 
-def random_statistics(subject: Subject) -> Array:
+def random_statistics(context: Context) -> Array:
     """Each random null's path length and clustering."""
-    null_models.require_swaps(subject)
+    null_models.require_swaps(context)
 
     def statistics(repeat: int) -> tuple[float, float]:
-        null = _null(subject, repeat, lattice=False)
+        null = _null(context, repeat, lattice=False)
         return _length(null).value, clustering(null)
 
-    return subject.repeat(statistics, _SMALL_WORLD_NULLS)
+    return context.repeat(statistics, _SMALL_WORLD_NULLS)
 
 
-def lattice_clusterings(subject: Subject) -> Array:
-    return subject.repeat(lambda i: clustering(_null(subject, i, lattice=True)), _SMALL_WORLD_NULLS)
+def lattice_clusterings(context: Context) -> Array:
+    return context.repeat(lambda i: clustering(_null(context, i, lattice=True)), _SMALL_WORLD_NULLS)
 
 
-def small_world_seconds(subject: Subject) -> float:
-    edges = len(subject.edges)
-    proposals = null_models.SWAPS_PER_EDGE * edges * (2 * edges / max(1, subject.n) + 2)
-    rewiring = 2e-8 * proposals * null_models.draws_per_proposal(subject)
-    return (rewiring + min(6.0, 2e-10 * edges * subject.n)) * (
-        subject.repeats or _SMALL_WORLD_NULLS
+def small_world_seconds(context: Context) -> float:
+    edges = len(context.edges)
+    proposals = null_models.SWAPS_PER_EDGE * edges * (2 * edges / max(1, context.n) + 2)
+    rewiring = 2e-8 * proposals * null_models.draws_per_proposal(context)
+    return (rewiring + min(6.0, 2e-10 * edges * context.n)) * (
+        context.repeats or _SMALL_WORLD_NULLS
     )
 
 
-def omega(subject: Subject) -> Estimate:
+def omega(context: Context) -> Estimate:
     """L_random / L − C / C_lattice (Telesford and others, 2011)."""
-    random_length = mean_of(subject.once(random_statistics)[:, 0])
+    random_length = mean_of(context.cached(random_statistics)[:, 0])
     lattice, length, own = (
-        mean_of(lattice_clusterings(subject)),
-        _length(subject),
-        clustering(subject),
+        mean_of(lattice_clusterings(context)),
+        _length(context),
+        clustering(context),
     )
     if lattice.value == 0:
         raise UndefinedError("the lattice nulls have no triangles")
@@ -70,12 +70,12 @@ def omega(subject: Subject) -> Estimate:
     return Estimate(shortness - closure, error)
 
 
-def sigma(subject: Subject) -> Estimate:
+def sigma(context: Context) -> Estimate:
     """(C / C_random) / (L / L_random) (Humphries and Gurney, 2008)."""
-    (lengths, clusterings), length = subject.once(random_statistics).T, _length(subject)
+    (lengths, clusterings), length = context.cached(random_statistics).T, _length(context)
     if not clusterings.any():
         raise UndefinedError("the random nulls have no triangles")
-    value = clustering(subject) / clusterings.mean() * lengths.mean() / length.value
+    value = clustering(context) / clusterings.mean() * lengths.mean() / length.value
     relative = mean_of(lengths / lengths.mean() - clusterings / clusterings.mean()).standard_error
     return Estimate(value, value * math.hypot(relative, length.standard_error / length.value))
 
@@ -90,25 +90,25 @@ def club_densities(degrees: Array, edges: Array) -> Array:
     return np.asarray(2 * links[usable] / (members[usable] * (members[usable] - 1)))
 
 
-def null_club_densities(subject: Subject) -> Array:
+def null_club_densities(context: Context) -> Array:
     def densities(repeat: int) -> Array:
-        rng = stream(subject.seed, "rich club", repeat)
-        return club_densities(subject.degrees, null_models.cannistraci_muscoloni(subject, rng))
+        rng = stream(context.seed, "rich club", repeat)
+        return club_densities(context.degrees, null_models.cannistraci_muscoloni(context, rng))
 
-    return subject.repeat(densities, _RICH_CLUB_NULLS)
-
-
-def rich_club_seconds(subject: Subject) -> float:
-    swaps = null_models.SWAPS_PER_EDGE * len(subject.edges) * (subject.repeats or _RICH_CLUB_NULLS)
-    return 2e-7 * swaps * null_models.draws_per_proposal(subject)
+    return context.repeat(densities, _RICH_CLUB_NULLS)
 
 
-def rich_club_p(subject: Subject) -> Estimate:
+def rich_club_seconds(context: Context) -> float:
+    swaps = null_models.SWAPS_PER_EDGE * len(context.edges) * (context.repeats or _RICH_CLUB_NULLS)
+    return 2e-7 * swaps * null_models.draws_per_proposal(context)
+
+
+def rich_club_p(context: Context) -> Estimate:
     """The share of nulls whose peak of φ over the nulls' mean is at least the network's."""
-    null_models.require_swaps(subject)
-    observed = club_densities(subject.degrees, subject.edges)
+    null_models.require_swaps(context)
+    observed = club_densities(context.degrees, context.edges)
     if len(observed) == 0:
         raise UndefinedError("no two nodes have more links than the others")
-    nulls = null_club_densities(subject)
+    nulls = null_club_densities(context)
     expected = nulls.mean(axis=0)
     return share((nulls - expected).max(axis=1) >= (observed - expected).max() - 1e-12)

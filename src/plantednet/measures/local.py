@@ -3,29 +3,29 @@
 import numpy as np
 
 from plantednet.core.adjacency import Adjacency, adjacency
-from plantednet.kernels.jit import kernel, step
+from plantednet.kernels.jit import inlined, kernel
 from plantednet.kernels.lanes import popcount, prefetch
-from plantednet.measures.subject import Subject, UndefinedError
+from plantednet.measures.context import Context, UndefinedError
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.machine import spans, thread_map
 
 
 @kernel
-def _point_uphill(edges: Array, degrees: Array, arcs: Array) -> None:
+def _orient_by_degree(edges: Array, degrees: Array, arcs: Array) -> None:
     for i in range(len(edges)):
         u, v = edges[i, 0], edges[i, 1]
         forward = (degrees[u] << 31) + u < (degrees[v] << 31) + v
         arcs[i, 0], arcs[i, 1] = (u, v) if forward else (v, u)
 
 
-def uphill(subject: Subject) -> Adjacency:
+def degree_ordered(context: Context) -> Adjacency:
     """Each edge once, towards its end of larger degree, which keeps hubs' lists short."""
-    arcs = np.empty_like(subject.edges)
-    _point_uphill(subject.edges, subject.degrees, arcs)
-    return adjacency(arcs, subject.n, both_ways=False)
+    arcs = np.empty_like(context.edges)
+    _orient_by_degree(context.edges, context.degrees, arcs)
+    return adjacency(arcs, context.n, both_ways=False)
 
 
-@step
+@inlined
 def _fetch_ahead(graph: Adjacency, u: int) -> None:
     """The lists of the next nodes' neighbours are all over memory, so ask for them early."""
     starts, neighbours = graph
@@ -60,34 +60,34 @@ def _count_triangles(graph: Adjacency, first: int, stop: int, marks: Array, coun
             marks[v] = 0
 
 
-def _triangles(subject: Subject) -> Array:
-    graph = subject.once(uphill)
-    parts = subject.threads if len(subject.edges) > 10**5 else 1
+def _triangles(context: Context) -> Array:
+    graph = context.cached(degree_ordered)
+    parts = context.threads if len(context.edges) > 10**5 else 1
 
     def count(part: int) -> Array:
-        counts = np.zeros(subject.n, np.int64)
-        marks = np.zeros(subject.n, np.int32)
-        for first, stop in spans(subject.n, 2**13)[part::parts]:
+        counts = np.zeros(context.n, np.int64)
+        marks = np.zeros(context.n, np.int32)
+        for first, stop in spans(context.n, 2**13)[part::parts]:
             _count_triangles(graph, first, stop, marks, counts)
         return counts
 
     return np.sum(thread_map(count, range(parts), parts), axis=0)  # type: ignore[no-any-return]
 
 
-def clustering(subject: Subject) -> float:
+def clustering(context: Context) -> float:
     """The mean local clustering coefficient. A node of degree below 2 counts as 0."""
-    if subject.n == 0:
+    if context.n == 0:
         raise UndefinedError("the network has no nodes")
-    pairs = subject.degrees * (subject.degrees - 1) / 2
-    return float(np.mean(subject.once(_triangles) / np.maximum(pairs, 1)))
+    pairs = context.degrees * (context.degrees - 1) / 2
+    return float(np.mean(context.cached(_triangles) / np.maximum(pairs, 1)))
 
 
-def transitivity(subject: Subject) -> float:
+def transitivity(context: Context) -> float:
     """The share of paths of two links that are closed."""
-    paths = np.sum(subject.degrees * (subject.degrees - 1) // 2)
+    paths = np.sum(context.degrees * (context.degrees - 1) // 2)
     if paths == 0:
         raise UndefinedError("no node has two links")
-    return float(subject.once(_triangles).sum() / paths)
+    return float(context.cached(_triangles).sum() / paths)
 
 
 @kernel
@@ -98,28 +98,28 @@ def _sum_of_products(edges: Array, values: Array) -> float:
     return total
 
 
-def assortativity(subject: Subject) -> float:
+def assortativity(context: Context) -> float:
     """Newman's: the correlation of the degrees at an edge's two ends."""
-    subject.require_edges()
-    degrees = subject.degrees
-    centred = degrees - np.sum(degrees * degrees) / (2 * len(subject.edges))
+    context.require_edges()
+    degrees = context.degrees
+    centred = degrees - np.sum(degrees * degrees) / (2 * len(context.edges))
     spread = np.sum(degrees * centred * centred)
     if spread == 0:
         raise UndefinedError("all edges' ends have the same degree")
-    return float(2 * _sum_of_products(subject.edges, centred) / spread)
+    return float(2 * _sum_of_products(context.edges, centred) / spread)
 
 
-def one_way_correlation(subject: Subject) -> float:
+def one_way_correlation(context: Context) -> float:
     """Of the degree at an edge's lower-numbered end with that at the other. It depends on ids."""
-    subject.require_edges()
-    ends = subject.degrees[np.sort(subject.edges, axis=1)].T
+    context.require_edges()
+    ends = context.degrees[np.sort(context.edges, axis=1)].T
     if not np.ptp(ends, axis=1).all():
         raise UndefinedError("the degree at one end is constant")
     return float(np.corrcoef(ends)[0, 1])
 
 
-def largest_degree(subject: Subject) -> float:
-    return float(subject.degrees.max(initial=0))
+def largest_degree(context: Context) -> float:
+    return float(context.degrees.max(initial=0))
 
 
 @kernel
@@ -166,17 +166,17 @@ def _count_local_communities(
             places[neighbours[first + a]] = -1
 
 
-def lcp_seconds(subject: Subject) -> float:
-    return float(np.sum(np.diff(subject.once(uphill).starts) ** 3.0)) / 128 * 1e-9
+def lcp_seconds(context: Context) -> float:
+    return float(np.sum(np.diff(context.cached(degree_ordered).starts) ** 3.0)) / 128 * 1e-9
 
 
-def lcp_correlation(subject: Subject) -> float:
+def lcp_correlation(context: Context) -> float:
     """Over edges in a triangle: the correlation of common neighbours with the links among them."""
-    graph = subject.once(uphill)
+    graph = context.cached(degree_ordered)
     size = int(np.diff(graph.starts).max(initial=0))
-    places, rows = np.full(subject.n, -1, np.int32), np.empty(size * (size // 64 + 1), np.uint64)
-    common, doubled = np.zeros(len(subject.edges), np.int32), np.zeros(len(subject.edges), np.int64)
-    for span in spans(subject.n, 2**26 // (size**2 + 1) + 1):
+    places, rows = np.full(context.n, -1, np.int32), np.empty(size * (size // 64 + 1), np.uint64)
+    common, doubled = np.zeros(len(context.edges), np.int32), np.zeros(len(context.edges), np.int64)
+    for span in spans(context.n, 2**26 // (size**2 + 1) + 1):
         _count_local_communities(graph, span, places, rows, common, doubled)
     common, doubled = common[common > 0], doubled[common > 0]
     if len(common) == 0 or np.ptp(common) == 0 or np.ptp(doubled) == 0:

@@ -9,7 +9,7 @@ from typing import Any
 
 from plantednet.core.convert.any_graph import as_network
 from plantednet.errors import InputError, log, look_up
-from plantednet.measures.subject import Subject, UndefinedError
+from plantednet.measures.context import Context, UndefinedError
 from plantednet.runtime.interrupts import interruptible
 from plantednet.runtime.machine import resolve_threads
 from plantednet.runtime.seeds import resolve_seed
@@ -35,7 +35,7 @@ MEASURES = {
     "path_length": Measure("paths"),
     "powerlaw_exponent": Measure("power_law"),
     "powerlaw_p": Measure("power_law", by_default=False, cost="powerlaw_seconds"),
-    "modularity": Measure("modules", by_default=False, cost="modularity_seconds"),
+    "modularity": Measure("modularity", by_default=False, cost="modularity_seconds"),
     "structural_consistency": Measure("perturbation", by_default=False, cost="consistency_seconds"),
     "omega": Measure("against_nulls", by_default=False, cost="small_world_seconds"),
     "sigma": Measure("against_nulls", by_default=False, cost="small_world_seconds"),
@@ -48,20 +48,20 @@ MAX_SECONDS = 1800
 _CHEAP_SECONDS = 20
 
 
-def _function(entry: Measure, name: str) -> Callable[["Subject"], Any]:
+def _function(entry: Measure, name: str) -> Callable[["Context"], Any]:
     return getattr(import_module(f"plantednet.measures.{entry.module}"), name)  # type: ignore[no-any-return]
 
 
-def _seconds(entry: Measure, subject: "Subject") -> float:
-    return float(_function(entry, entry.cost)(subject)) if entry.cost else 0.0
+def _seconds(entry: Measure, context: "Context") -> float:
+    return float(_function(entry, entry.cost)(context)) if entry.cost else 0.0
 
 
-def _cheap_names(subject: "Subject") -> list[str]:
-    network, names = subject.network, []
+def _cheap_names(context: "Context") -> list[str]:
+    network, names = context.network, []
     labelled = network.labels is not None or network.memberships is not None
     for name, entry in MEASURES.items():
         if entry.by_default and (labelled or not entry.needs_labels):
-            if _seconds(entry, subject) <= _CHEAP_SECONDS:
+            if _seconds(entry, context) <= _CHEAP_SECONDS:
                 names.append(name)
             else:
                 log.warning(f"{name} is not cheap on this network. Ask for it by name.")
@@ -102,19 +102,19 @@ def measure(
     if repeats is not None and not (isinstance(repeats, Integral) and 1 <= repeats <= 10**6):
         raise InputError(f"repeats={repeats!r}: it must be a whole number from 1 to a million.")
     result = Measurements(resolve_seed(seed))
-    subject = Subject(network, repeats, result.seed, resolve_threads(threads))
+    context = Context(network, repeats, result.seed, resolve_threads(threads))
     names = None if names is None else [names] if isinstance(names, str) else list(names)
     dear = any(not look_up("measure", name, MEASURES).by_default for name in names or [])
     size = math.inf if dear else 100 * (network.n + len(network.edges))
-    interruptible(_fill, result, subject, names, size=size)
+    interruptible(_fill, result, context, names, size=size)
     return result
 
 
-def _fill(result: Measurements, subject: Subject, names: list[str] | None) -> None:
-    network = subject.network
-    chosen = {name: MEASURES[name] for name in (_cheap_names(subject) if names is None else names)}
+def _fill(result: Measurements, context: Context, names: list[str] | None) -> None:
+    network = context.network
+    chosen = {name: MEASURES[name] for name in (_cheap_names(context) if names is None else names)}
     for name, entry in chosen.items():
-        if (seconds := _seconds(entry, subject)) > MAX_SECONDS:
+        if (seconds := _seconds(entry, context)) > MAX_SECONDS:
             raise InputError(
                 f"{name} would take about {seconds / 3600:,.1f} hours on {network.n:,} nodes and "
                 f"{len(network.edges):,} edges, and the limit is half an hour. Use fewer repeats "
@@ -124,7 +124,7 @@ def _fill(result: Measurements, subject: Subject, names: list[str] | None) -> No
         log.warning(f"The measures ignore the network's {ignored}.")
     for name, entry in chosen.items():
         try:
-            value = _function(entry, name)(subject)
+            value = _function(entry, name)(context)
         except UndefinedError as undefined:
             value, result.reasons[name] = float("nan"), str(undefined)
             log.warning(f"{name} is undefined: {undefined}.")

@@ -4,51 +4,60 @@ import numpy as np
 
 from plantednet.core.degrees import erdos_gallai_surplus
 from plantednet.kernels.draws import below, new_state, uniform
-from plantednet.kernels.jit import kernel, step
-from plantednet.kernels.pair_set import PairSet, Room, add, empty_pair_set, pair_set_room, try_swap
-from plantednet.measures.subject import Subject, UndefinedError
+from plantednet.kernels.jit import inlined, kernel
+from plantednet.kernels.pair_set import (
+    PairSet,
+    PairSetMemory,
+    add,
+    allocate_pair_set,
+    empty_pair_set,
+    try_swap,
+)
+from plantednet.measures.context import Context, UndefinedError
 from plantednet.runtime.arrays import Array
 
 SWAPS_PER_EDGE = 10
 _MOST_DRAWS_PER_SWAP = 2000
 
 
-def require_swaps(subject: Subject) -> None:
-    subject.require_edges()
+def require_swaps(context: Context) -> None:
+    context.require_edges()
     # The surplus is 0 throughout for exactly those degrees that belong to one graph only.
-    if not erdos_gallai_surplus(subject.degrees).any():
+    if not erdos_gallai_surplus(context.degrees).any():
         raise UndefinedError("no other graph has these degrees, so there is no null model")
 
 
-def draws_per_proposal(subject: Subject) -> float:
+def draws_per_proposal(context: Context) -> float:
     """How many pairs of edges it takes, on average, to draw one with four different ends."""
-    pairs = len(subject.edges) * (len(subject.edges) - 1.0)
-    apart = pairs - float(np.sum(subject.degrees * (subject.degrees - 1)))
+    pairs = len(context.edges) * (len(context.edges) - 1.0)
+    apart = pairs - float(np.sum(context.degrees * (context.degrees - 1)))
     return pairs / apart if apart > 0 else 0.0
 
 
-@step
-def _pair_set(room: Room, edges: Array, n: int) -> PairSet:
-    pairs = empty_pair_set(room, n, len(edges), False)
+@inlined
+def _pair_set(memory: PairSetMemory, edges: Array, n: int) -> PairSet:
+    pairs = empty_pair_set(memory, n, len(edges), False)
     for i in range(len(edges)):
         add(pairs, edges[i, 0], edges[i, 1])
     return pairs
 
 
-@step
+@inlined
 def _share_a_node(edges: Array, i: int, j: int) -> bool:
     a, b, c, d = edges[i, 0], edges[i, 1], edges[j, 0], edges[j, 1]
     return bool((a == c) | (a == d) | (b == c) | (b == d))
 
 
-@step
+@inlined
 def _ring_distance(u: int, v: int, n: int) -> int:
     return min(abs(u - v), n - abs(u - v))
 
 
 @kernel
-def _rewire(room: Room, edges: Array, n: int, patience: int, lattice: bool, state: Array) -> None:
-    pairs = _pair_set(room, edges, n)
+def _rewire(
+    memory: PairSetMemory, edges: Array, n: int, patience: int, lattice: bool, state: Array
+) -> None:
+    pairs = _pair_set(memory, edges, n)
     for _ in range(SWAPS_PER_EDGE * len(edges)):
         for _ in range(patience + 1):
             i, pick = below(state, len(edges)), below(state, 2 * len(edges))
@@ -64,16 +73,16 @@ def _rewire(room: Room, edges: Array, n: int, patience: int, lattice: bool, stat
                 break
 
 
-def rewired(subject: Subject, rng: np.random.Generator, *, lattice: bool) -> Array:
+def rewired(context: Context, rng: np.random.Generator, *, lattice: bool) -> Array:
     """The random null's edges or, with its nodes renumbered round a ring, the lattice null's."""
-    n = subject.n
-    edges = rng.permutation(n).astype(np.int32)[subject.edges] if lattice else subject.edges.copy()
+    n = context.n
+    edges = rng.permutation(n).astype(np.int32)[context.edges] if lattice else context.edges.copy()
     patience = int((1 + lattice) * len(edges) / (n - 1) + 0.5)
-    _rewire(pair_set_room(n, len(edges)), edges, n, patience, lattice, new_state(rng))
+    _rewire(allocate_pair_set(n, len(edges)), edges, n, patience, lattice, new_state(rng))
     return edges
 
 
-@step
+@inlined
 def _set_weight(tree: Array, leaf: int, weight: int) -> None:
     """`tree` is a binary heap of sums, with the leaves in its second half."""
     index = np.uint64(len(tree) // 2 + leaf)
@@ -83,7 +92,7 @@ def _set_weight(tree: Array, leaf: int, weight: int) -> None:
         index >>= np.uint64(1)
 
 
-@step
+@inlined
 def _draw_leaf(tree: Array, state: Array) -> int:
     spot, index = below(state, tree[1]), 1
     while 2 * index < len(tree):
@@ -95,9 +104,15 @@ def _draw_leaf(tree: Array, state: Array) -> int:
 
 @kernel
 def _swap_by_degree(
-    room: Room, edges: Array, degrees: Array, tree: Array, least: int, most: int, state: Array
+    memory: PairSetMemory,
+    edges: Array,
+    degrees: Array,
+    tree: Array,
+    least: int,
+    most: int,
+    state: Array,
 ) -> bool:
-    pairs = _pair_set(room, edges, len(degrees))
+    pairs = _pair_set(memory, edges, len(degrees))
     for i in range(len(edges)):
         _set_weight(tree, i, degrees[edges[i, 0]] * degrees[edges[i, 1]])
     swaps, draws = 0, 0
@@ -115,12 +130,12 @@ def _swap_by_degree(
     return True
 
 
-def cannistraci_muscoloni(subject: Subject, rng: np.random.Generator) -> Array:
+def cannistraci_muscoloni(context: Context, rng: np.random.Generator) -> Array:
     """Swaps that pair an edge between hubs with an edge between small nodes."""
-    edges, ordered = subject.edges.copy(), np.sort(subject.degrees)
+    edges, ordered = context.edges.copy(), np.sort(context.degrees)
     tree = np.zeros(2 << len(edges).bit_length(), np.int64)
     extremes = ordered[0] * ordered[1], ordered[-1] * ordered[-2]
-    arguments = pair_set_room(subject.n, len(edges)), edges, subject.degrees, tree, *extremes
+    arguments = allocate_pair_set(context.n, len(edges)), edges, context.degrees, tree, *extremes
     if not _swap_by_degree(*arguments, new_state(rng)):
         raise UndefinedError(f"the null model accepts fewer than 1 in {_MOST_DRAWS_PER_SWAP} swaps")
     return edges

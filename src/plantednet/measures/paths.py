@@ -7,7 +7,7 @@ import numpy as np
 from plantednet.core.adjacency import Adjacency, adjacency
 from plantednet.kernels.jit import kernel
 from plantednet.kernels.lanes import popcount
-from plantednet.measures.subject import Estimate, Subject
+from plantednet.measures.context import Context, Estimate
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.machine import spans, thread_map
 from plantednet.runtime.seeds import stream
@@ -65,22 +65,22 @@ def _searches(graph: Adjacency, batches: list[Array], threads: int) -> Array:
     return np.array(thread_map(search, batches, threads if n > 5000 else 1), float)
 
 
-def path_length(subject: Subject) -> Estimate | float:
+def path_length(context: Context) -> Estimate | float:
     """The mean distance over the pairs that a path joins; from sampled sources if that is dear."""
-    subject.require_edges()
-    graph, sources = adjacency(subject.edges, subject.n), np.flatnonzero(subject.degrees)
-    depth = _searches(graph, [np.array([subject.degrees.argmax()])], 1)[0, 2]
+    context.require_edges()
+    graph, sources = adjacency(context.edges, context.n), np.flatnonzero(context.degrees)
+    depth = _searches(graph, [np.array([context.degrees.argmax()])], 1)[0, 2]
     batch_work = min(64, depth + 1) * len(graph.neighbours)
-    count = max(2, subject.repeats or _SAMPLES)
+    count = max(2, context.repeats or _SAMPLES)
     if len(sources) <= 64 * count or len(sources) / 64 * batch_work <= _EXACT_WORK:
         batches = [sources[start:stop] for start, stop in spans(len(sources), 64)]
-        total, pairs, _ = _searches(graph, batches, subject.threads).sum(axis=0)
+        total, pairs, _ = _searches(graph, batches, context.threads).sum(axis=0)
         return float(total / pairs)
     # Where paths are long, sources share little work, so a batch takes fewer of them.
     affordable = _SAMPLE_WORK / _SAMPLES
     size = 64 if batch_work <= 2 * affordable else math.ceil(affordable / len(graph.neighbours))
-    sample = stream(subject.seed, "path_length").choice(sources, (count, size), replace=False)
-    totals, pairs, _ = _searches(graph, list(sample), subject.threads).T
+    sample = stream(context.seed, "path_length").choice(sources, (count, size), replace=False)
+    totals, pairs, _ = _searches(graph, list(sample), context.threads).T
     mean = totals.sum() / pairs.sum()
     unsampled = 1 - sample.size / len(sources)
     return Estimate(

@@ -4,7 +4,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from plantednet.core.pairs import edge_keys
-from plantednet.measures.subject import Estimate, Subject, UndefinedError, mean_of
+from plantednet.measures.context import Context, Estimate, UndefinedError, mean_of
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.seeds import stream
 
@@ -41,18 +41,18 @@ def perturbation_seconds(n: int, repeats: int) -> float:
     return 2e-10 * n**3 * repeats
 
 
-def consistency_seconds(subject: Subject) -> float:
-    return perturbation_seconds(subject.n, subject.repeats or _REPEATS)
+def consistency_seconds(context: Context) -> float:
+    return perturbation_seconds(context.n, context.repeats or _REPEATS)
 
 
-def structural_consistency(subject: Subject) -> Estimate:
+def structural_consistency(context: Context) -> Estimate:
     """The share of a removed tenth of the edges that the perturbed matrix ranks highest."""
-    if len(subject.edges) < 5:
+    if len(context.edges) < 5:
         raise UndefinedError("a tenth of the edges rounds to none")
-    n, not_a_pair = subject.n, np.tri(subject.n, dtype=bool)
+    n, not_a_pair = context.n, np.tri(context.n, dtype=bool)
 
     def recovered(repeat: int) -> float:
-        kept, removed = split_edges(subject.edges, 0.1, stream(subject.seed, "consistency", repeat))
+        kept, removed = split_edges(context.edges, 0.1, stream(context.seed, "consistency", repeat))
         scores = perturbed_matrix(n, kept, removed)
         scores[not_a_pair] = -np.inf
         scores = scores.ravel()
@@ -67,4 +67,4 @@ def structural_consistency(subject: Subject) -> Estimate:
         return float(np.mean((hidden > cut + 1e-10) + chance * (np.abs(hidden - cut) <= 1e-10)))
 
     with threadpool_limits(1, "blas"):  # BLAS rounds differently on each number of threads.
-        return mean_of(subject.repeat(recovered, _REPEATS, memory_each=48.0 * n * n))
+        return mean_of(context.repeat(recovered, _REPEATS, memory_each=48.0 * n * n))

@@ -6,7 +6,7 @@ import numpy as np
 
 from plantednet.core.communities import group_codes, leaves_community, outside_shares
 from plantednet.core.network import Network
-from plantednet.measures.subject import Subject, UndefinedError
+from plantednet.measures.context import Context, UndefinedError
 
 
 def _between_labelled(network: Network) -> Network:
@@ -21,17 +21,17 @@ def _between_labelled(network: Network) -> Network:
     return replace(network, edges=edges, weights=None)
 
 
-def mixing(subject: Subject) -> float:
+def mixing(context: Context) -> float:
     """The mean, over nodes with links, of the share of a node's links that leave its communities.
 
     Opposite arcs count as two links, as they do for directed LFR.
     """
-    network = _between_labelled(subject.network)
+    network = _between_labelled(context.network)
     return float(outside_shares(network.edges, leaves_community(network)).mean())
 
 
-def planted_modularity(subject: Subject) -> float:
-    network = _between_labelled(subject.network).undirected()
+def planted_modularity(context: Context) -> float:
+    network = _between_labelled(context.network).undirected()
     if network.labels is None or network.memberships is not None:
         raise UndefinedError("the communities overlap")
     ends = group_codes(network.labels).astype(np.int32)[network.edges]
@@ -39,9 +39,9 @@ def planted_modularity(subject: Subject) -> float:
     return float(np.mean(ends[:, 0] == ends[:, 1]) - np.sum(shares**2))
 
 
-def mixing_limit(subject: Subject) -> float:
+def mixing_limit(context: Context) -> float:
     """(n − largest community)/n, the mixing above which communities are not well defined."""
-    rows = subject.network.membership_rows()
+    rows = context.network.membership_rows()
     if rows is None or len(rows) == 0:
         raise UndefinedError("the network has no labels")
-    return float(1 - np.bincount(group_codes(rows[:, 1])).max() / subject.n)
+    return float(1 - np.bincount(group_codes(rows[:, 1])).max() / context.n)

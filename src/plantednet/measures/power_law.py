@@ -5,8 +5,8 @@ import math
 import numpy as np
 from scipy.special import zeta
 
-from plantednet.kernels.jit import kernel, stage
-from plantednet.measures.subject import Estimate, Subject, UndefinedError, share
+from plantednet.kernels.jit import kernel, subroutine
+from plantednet.measures.context import Context, Estimate, UndefinedError, share
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.seeds import stream
 
@@ -17,7 +17,7 @@ _STEEPEST = 10.0
 _BERNOULLI = (1 / 12, -1 / 720, 1 / 30240, -1 / 1209600, 1 / 47900160)
 
 
-@stage
+@subroutine
 def _tail_sums(exponent: float, first: float, unit: float) -> tuple[float, float]:
     """Σ (k/unit)^−a and Σ ln(k/unit)·(k/unit)^−a over k ≥ first, by Euler and Maclaurin."""
     total, logged, k = 0.0, 0.0, first
@@ -37,31 +37,31 @@ def _tail_sums(exponent: float, first: float, unit: float) -> tuple[float, float
     return total + term * factor, logged + term * (log * factor - slope)
 
 
-@stage
-def _miss(exponent: float, least: float, mean_log: float) -> float:
+@subroutine
+def _residual(exponent: float, least: float, mean_log: float) -> float:
     total, logged = _tail_sums(exponent, least, least)
     return math.log(total / logged * mean_log)
 
 
-@stage
-def _likeliest(least: float, mean_log: float) -> float:
+@subroutine
+def _maximum_likelihood(least: float, mean_log: float) -> float:
     """The exponent at which the law's mean of ln(k/least) is the sample's.
 
     The continuous law's answer is an upper bound, from which false position closes in.
     """
     high = min(1 + 1 / mean_log, 1 + 40 * least)
     low = 1 + (high - 1) / 64
-    low_miss, high_miss = _miss(low, least, mean_log), _miss(high, least, mean_log)
+    low_residual, high_residual = _residual(low, least, mean_log), _residual(high, least, mean_log)
     for _ in range(200):
-        guess = (low * high_miss - high * low_miss) / (high_miss - low_miss)
-        miss = _miss(guess, least, mean_log)
-        if abs(miss) < 1e-12:
+        guess = (low * high_residual - high * low_residual) / (high_residual - low_residual)
+        residual = _residual(guess, least, mean_log)
+        if abs(residual) < 1e-12:
             break
-        if miss * high_miss < 0:
-            low, low_miss = high, high_miss
+        if residual * high_residual < 0:
+            low, low_residual = high, high_residual
         else:
-            low_miss /= 2
-        high, high_miss = guess, miss
+            low_residual /= 2
+        high, high_residual = guess, residual
     return guess
 
 
@@ -72,7 +72,7 @@ def _fit(values: Array, counts: Array) -> tuple[float, int, float]:
     for start in range(len(values) - 2, -1, -1):
         least = float(values[start])
         size, log_sum = size + counts[start], log_sum + counts[start] * math.log(least)
-        exponent = _likeliest(least, log_sum / size - math.log(least))
+        exponent = _maximum_likelihood(least, log_sum / size - math.log(least))
         tried = min(exponent, _STEEPEST)
         whole, distance, left = _tail_sums(tried, least, least)[0], 0.0, size
         for i in range(start, len(values)):
@@ -97,17 +97,17 @@ def fit_counts(counts: Array) -> tuple[float, int, float]:
     return _fit(values, counts[values])
 
 
-def powerlaw_exponent(subject: Subject) -> float:
-    return fit_counts(np.bincount(subject.degrees))[0]
+def powerlaw_exponent(context: Context) -> float:
+    return fit_counts(np.bincount(context.degrees))[0]
 
 
-def powerlaw_seconds(subject: Subject) -> float:
-    return 2e-6 * (subject.repeats or _SAMPLES) * (100 + int(subject.degrees.max(initial=0)))
+def powerlaw_seconds(context: Context) -> float:
+    return 2e-6 * (context.repeats or _SAMPLES) * (100 + int(context.degrees.max(initial=0)))
 
 
-def powerlaw_p(subject: Subject) -> Estimate:
+def powerlaw_p(context: Context) -> Estimate:
     """The share of samples from the fitted law that their own fit matches no better."""
-    counts = np.bincount(subject.degrees)
+    counts = np.bincount(context.degrees)
     exponent, least, distance = fit_counts(counts)
     exponent, top = min(exponent, _STEEPEST), 20 * (len(counts) - 1)
     tail = np.arange(least, top + 1.0) ** -exponent / zeta(exponent, least) * counts[least:].sum()
@@ -116,7 +116,7 @@ def powerlaw_p(subject: Subject) -> Estimate:
     chances = np.concatenate([[0], counts[1:least], tail * (1 - 1e-12), [0]]) / total
 
     def worse(repeat: int) -> bool:
-        sample = stream(subject.seed, "powerlaw_p", repeat).multinomial(total, chances)
+        sample = stream(context.seed, "powerlaw_p", repeat).multinomial(total, chances)
         return bool(np.count_nonzero(sample) > 1) and fit_counts(sample)[2] >= distance
 
-    return share(subject.repeat(worse, _SAMPLES))
+    return share(context.repeat(worse, _SAMPLES))

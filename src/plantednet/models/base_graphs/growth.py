@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from plantednet.core.pairs import all_pairs
-from plantednet.kernels.draws import IN_CACHE, below, foresee, new_state, uniform, weighted
-from plantednet.kernels.jit import kernel, stage, step
+from plantednet.kernels.draws import IN_CACHE, below, new_state, peek_below, uniform, weighted
+from plantednet.kernels.jit import inlined, kernel, subroutine
 from plantednet.kernels.lanes import prefetch
 from plantednet.models.base_graphs.bases import Game
 from plantednet.runtime.arrays import Array, offsets
@@ -26,7 +26,7 @@ def _attach(ends: Array, starts: Array, first: int, stop: int, marks: Array, sta
     for node in range(first, stop):
         later = min(node + 8, stop - 1)
         for edge in range(starts[later], starts[later + 1] if starts[node] > IN_CACHE else 0):
-            prefetch(ends, foresee(state, edge - starts[node], 2 * starts[later]))
+            prefetch(ends, peek_below(state, edge - starts[node], 2 * starts[later]))
         # A uniform draw among the edges' ends is a draw in proportion to degree.
         # All are drawn before any is checked, so that the memory reads overlap.
         older, stop_place = np.uint64(2 * starts[node]), np.uint64(2 * starts[node + 1])
@@ -61,12 +61,12 @@ class _Players(NamedTuple):
     marks: Array
 
 
-@step
+@inlined
 def _payoff(game: Game, players: _Players, node: int) -> float:
     return float(players.friends[node] * (1.0 if players.cooperates[node] else game.temptation))
 
 
-@step
+@inlined
 def _befriend(players: _Players, node: int, other: int) -> None:
     degree = players.degrees[node]
     if degree & (degree - 1) == 0:  # The list is full, so move it to twice the room.
@@ -79,7 +79,7 @@ def _befriend(players: _Players, node: int, other: int) -> None:
     players.friends[node] += players.cooperates[other]
 
 
-@stage
+@subroutine
 def _play_round(game: Game, players: _Players, count: int, state: Array) -> None:
     total, switches = 0.0, 0
     for node in range(count):
@@ -99,7 +99,7 @@ def _play_round(game: Game, players: _Players, count: int, state: Array) -> None
             players.friends[players.pool[i]] += 2 * players.cooperates[node] - 1
 
 
-@step
+@inlined
 def _choose_target(players: _Players, node: int, state: Array) -> int:
     """An older node that is not yet marked, in proportion to its weight."""
     ends = players.weight_ends

@@ -6,15 +6,15 @@
 import numpy as np
 
 from plantednet.kernels.draws import IN_CACHE, below, shuffle
-from plantednet.kernels.jit import kernel, stage, step
+from plantednet.kernels.jit import inlined, kernel, subroutine
 from plantednet.kernels.lanes import prefetch
 from plantednet.kernels.pair_set import (
     PairSet,
-    Room,
+    PairSetMemory,
     add,
+    contains,
     empty_pair_set,
-    expect,
-    holds,
+    prefetch_pair,
     remove,
     try_swap,
 )
@@ -24,18 +24,18 @@ _PATIENCE = 1000
 _SWAPS_PER_EDGE = 6
 
 
-@step
+@inlined
 def _allowed(pairs: PairSet, apart: Array, u: int, v: int) -> bool:
     if apart.shape[1] == 1:
-        return bool(apart[np.uint64(u), 0] != apart[np.uint64(v), 0]) and not holds(pairs, u, v)
+        return bool(apart[np.uint64(u), 0] != apart[np.uint64(v), 0]) and not contains(pairs, u, v)
     for i in range(apart.shape[1]):
         for j in range(apart.shape[1]):
             if apart[u, i] == apart[v, j]:
                 return False
-    return u != v and not holds(pairs, u, v)
+    return u != v and not contains(pairs, u, v)
 
 
-@step
+@inlined
 def _lay_stubs(counts: Array, stubs: Array, state: Array) -> None:
     filled = 0
     for node in range(len(counts)):
@@ -45,7 +45,7 @@ def _lay_stubs(counts: Array, stubs: Array, state: Array) -> None:
     shuffle(state, stubs)
 
 
-@stage
+@subroutine
 def pair_stubs(
     pairs: PairSet, apart: Array, stubs: Array, edges: Array, kept: int, state: Array
 ) -> bool:
@@ -59,7 +59,7 @@ def pair_stubs(
     done = kept
     for i in range(kept, len(edges)):
         ahead = min(i + 32, len(edges) - 1)
-        expect(pairs, edges[ahead, 0], edges[ahead, 1])
+        prefetch_pair(pairs, edges[ahead, 0], edges[ahead, 1])
         if apart.size > IN_CACHE:
             prefetch(apart, edges[ahead, 0] * apart.shape[1])
             prefetch(apart, edges[ahead, 1] * apart.shape[1])
@@ -72,7 +72,7 @@ def pair_stubs(
     return _resolve_clashes(pairs, apart, edges, kept, done, state)
 
 
-@step
+@inlined
 def _resolve_clashes(
     pairs: PairSet, apart: Array, edges: Array, kept: int, done: int, state: Array
 ) -> bool:
@@ -116,16 +116,18 @@ def _resolve_clashes(
 
 
 @kernel
-def pair_all(room: Room, apart: Array, stubs: Array, edges: Array, kept: int, state: Array) -> bool:
+def pair_all(
+    room: PairSetMemory, apart: Array, stubs: Array, edges: Array, kept: int, state: Array
+) -> bool:
     pairs = empty_pair_set(room, stubs.shape[1], len(edges), len(stubs) == 2)
     for i in range(kept):
         ahead = min(i + 16, kept - 1)
-        expect(pairs, edges[ahead, 0], edges[ahead, 1])
+        prefetch_pair(pairs, edges[ahead, 0], edges[ahead, 1])
         add(pairs, edges[i, 0], edges[i, 1])
     return pair_stubs(pairs, apart, stubs, edges, kept, state)
 
 
-@step
+@inlined
 def _first_below(values: Array, low: int, limit: int) -> int:
     """In falling values, the first position from `low` whose value is under the limit."""
     high = len(values)
@@ -136,7 +138,7 @@ def _first_below(values: Array, low: int, limit: int) -> int:
 
 
 @kernel
-def _construct(room: Room, order: Array, left: Array, edges: Array, state: Array) -> bool:
+def _construct(room: PairSetMemory, order: Array, left: Array, edges: Array, state: Array) -> bool:
     """`left` has the degrees of the nodes in `order`, and must fall."""
     pairs, count = empty_pair_set(room, len(order), len(edges), False), 0
     for i in range(len(order)):
@@ -159,7 +161,7 @@ def _construct(room: Room, order: Array, left: Array, edges: Array, state: Array
     return True
 
 
-def construct(room: Room, degrees: Array, edges: Array, state: Array) -> bool:
+def construct(room: PairSetMemory, degrees: Array, edges: Array, state: Array) -> bool:
     """Havel and Hakimi's construction, then random swaps. It fails only if no graph exists."""
     order = np.argsort(-degrees, kind="stable")
     return _construct(room, order, degrees[order].astype(np.int64), edges, state)

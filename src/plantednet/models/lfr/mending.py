@@ -1,12 +1,12 @@
 """Small changes to a seating, until the links that it calls for can exist."""
 
 from plantednet.kernels.draws import below, uniform
-from plantednet.kernels.jit import kernel, stage, step
+from plantednet.kernels.jit import inlined, kernel, subroutine
 from plantednet.models.lfr.seating import Seating, fits, leave_seat, size_of, take_seat
 from plantednet.runtime.arrays import Array
 
 
-@stage
+@subroutine
 def _exchange(seating: Seating, seat: int, other_seat: int) -> None:
     member, other = seating.seated[seat], seating.seated[other_seat]
     here, there = seating.community[member], seating.community[other]
@@ -16,13 +16,13 @@ def _exchange(seating: Seating, seat: int, other_seat: int) -> None:
     take_seat(seating, other, here, seat)
 
 
-@step
+@inlined
 def _may_exchange(seating: Seating, member: int, other: int) -> bool:
     here, there = seating.community[member], seating.community[other]
     return fits(seating, member, there) and fits(seating, other, here)
 
 
-@stage
+@subroutine
 def _shift(seating: Seating, member: int, change: int) -> None:
     """Turn one of a member's external stubs into an internal one, or back."""
     node = seating.node[member]
@@ -34,7 +34,7 @@ def _shift(seating: Seating, member: int, change: int) -> None:
     seating.error[0] -= change / seating.degree[node]
 
 
-@step
+@inlined
 def _may_shift(seating: Seating, member: int, change: int, slack: int) -> bool:
     size = size_of(seating, seating.community[member])
     low = max(0, seating.floor[member] - slack)
@@ -45,7 +45,7 @@ def _may_shift(seating: Seating, member: int, change: int, slack: int) -> bool:
     )
 
 
-@stage
+@subroutine
 def _excess(seating: Seating, community: int) -> tuple[int, int]:
     """By how many stubs the Erdős–Gallai condition fails, and the culprits' least degree."""
     counts = seating.histogram
@@ -70,7 +70,7 @@ def _excess(seating: Seating, community: int) -> tuple[int, int]:
     return worst, pivot
 
 
-@step
+@inlined
 def _random_seat(seating: Seating, community: int, least: int, state: Array) -> int:
     """A seat whose member has at least the given internal degree."""
     start, size = seating.starts[community], size_of(seating, community)
@@ -80,12 +80,12 @@ def _random_seat(seating: Seating, community: int, least: int, state: Array) -> 
     return int(start + offset)
 
 
-@step
+@inlined
 def _fault(seating: Seating, community: int, excess: int) -> int:
     return 2 * excess + (0 if seating.directed else int(seating.internal_sum[community]) & 1)
 
 
-@step
+@inlined
 def _mend_step(
     seating: Seating, community: int, excess: int, pivot: int, slack: int, state: Array
 ) -> None:
@@ -135,7 +135,7 @@ def mend(seating: Seating, pivots: Array, state: Array) -> None:
         pivots[community] = pivot if _fault(seating, community, excess) else -1
 
 
-@stage
+@subroutine
 def _shift_pair(seating: Seating, community: int, change: int, slack: int, state: Array) -> None:
     """Move two stubs of one community, which keeps its sum even."""
     first = seating.seated[_random_seat(seating, community, 0, state)]

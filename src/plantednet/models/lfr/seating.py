@@ -7,7 +7,7 @@ a range of *seats*.
 from typing import NamedTuple
 
 from plantednet.kernels.draws import below
-from plantednet.kernels.jit import kernel, stage, step
+from plantednet.kernels.jit import inlined, kernel, subroutine
 from plantednet.runtime.arrays import Array
 
 _SEATS_TRIED = 30
@@ -37,12 +37,12 @@ class Seating(NamedTuple):
     error: Array
 
 
-@step
+@inlined
 def size_of(seating: Seating, community: int) -> int:
     return int(seating.starts[community + 1] - seating.starts[community])
 
 
-@step
+@inlined
 def fits(seating: Seating, member: int, community: int) -> bool:
     node, size = seating.node[member], size_of(seating, community)
     for sibling in range(seating.first_member[node], seating.first_member[node + 1]):
@@ -51,21 +51,21 @@ def fits(seating: Seating, member: int, community: int) -> bool:
     return bool(seating.internal[member] < size <= seating.n - seating.external[node])
 
 
-@step
+@inlined
 def take_seat(seating: Seating, member: int, community: int, seat: int) -> None:
     seating.seated[seat], seating.community[member] = member, community
     seating.internal_sum[community] += seating.internal[member]
     seating.external_sum[community] += seating.external[seating.node[member]]
 
 
-@step
+@inlined
 def leave_seat(seating: Seating, member: int) -> None:
     community, seating.community[member] = seating.community[member], -1
     seating.internal_sum[community] -= seating.internal[member]
     seating.external_sum[community] -= seating.external[seating.node[member]]
 
 
-@stage
+@subroutine
 def _displace(seating: Seating, member: int, vacant: int, state: Array) -> int:
     """Seat the member in place of one that fits the vacant community, and return that one."""
     for _ in range(20 * _SEATS_TRIED):

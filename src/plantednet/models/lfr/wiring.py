@@ -6,8 +6,14 @@ import numpy as np
 
 from plantednet.core.pairs import edge_keys, key_pairs
 from plantednet.kernels.draws import new_state
-from plantednet.kernels.jit import kernel, stage, step
-from plantednet.kernels.pair_set import Room, add, empty_pair_set, holds, pair_set_room
+from plantednet.kernels.jit import inlined, kernel, subroutine
+from plantednet.kernels.pair_set import (
+    PairSetMemory,
+    add,
+    allocate_pair_set,
+    contains,
+    empty_pair_set,
+)
 from plantednet.models.base_graphs.pairing import construct, pair_all, pair_stubs
 from plantednet.models.lfr.directions import out_stubs
 from plantednet.models.lfr.repeats import swap_away
@@ -40,7 +46,7 @@ class _Shared(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    room: Room
+    room: PairSetMemory
     stubs: Array
     absent: Array
     no_groups: Array
@@ -78,7 +84,7 @@ def _keep_base_links(
     return count
 
 
-@stage
+@subroutine
 def _wire_one(
     inside: _Inside,
     shared: _Shared,
@@ -118,11 +124,11 @@ def _wire_one(
         for v in range(0 if sides == 2 else u + 1, size):
             if kept < len(edges):
                 edges[kept, 0], edges[kept, 1] = u, v
-                kept += u != v and not holds(pairs, u, v)
+                kept += u != v and not contains(pairs, u, v)
     return True
 
 
-@step
+@inlined
 def _number_by_node(inside: _Inside, shared: _Shared, community: int) -> None:
     start = inside.seat_starts[community]
     for i in range(inside.edge_starts[community], inside.edge_starts[community + 1]):
@@ -164,7 +170,7 @@ def _wire_inside(inside: _Inside, seating: Seating, state: Array) -> bool:
     latest, local = np.full((2, seating.n if rows else 0), -1, np.int64)
     shared = _Shared(overlaps, latest, np.empty((rows, 2), np.int64), np.zeros(1, np.int64), local)
     size, most = int(inside.seat_starts[1]), int(np.diff(inside.edge_starts).max())
-    room = pair_set_room(size, 2 * most + rows)
+    room = allocate_pair_set(size, 2 * most + rows)
     scratch = _Scratch(
         room, np.empty(2 * size, np.int32), np.empty((most, 2), np.int32), _NO_GROUPS
     )
@@ -233,7 +239,7 @@ def _wire(
 
 
 def _pair(apart: Array, stubs: Array, edges: Array, kept: int, state: Array) -> bool:
-    room = pair_set_room(stubs.shape[1], len(edges))
+    room = allocate_pair_set(stubs.shape[1], len(edges))
     return interruptible(pair_all, room, apart, stubs, edges, kept, state, size=len(edges))
 
 
@@ -247,5 +253,5 @@ def configuration_edges(degrees: Array, rng: np.random.Generator) -> Array | Non
     """A random simple graph with the degrees, or None if there is none."""
     n, edges, state = len(degrees), np.empty((degrees.sum() // 2, 2), np.int32), new_state(rng)
     wired = _pair(_NO_GROUPS, degrees[None].astype(np.int32), edges, 0, state)
-    wired = wired or construct(pair_set_room(n, len(edges)), degrees, edges, state)
+    wired = wired or construct(allocate_pair_set(n, len(edges)), degrees, edges, state)
     return key_pairs(_sorted_keys(edges, n), n, out=edges) if wired else None

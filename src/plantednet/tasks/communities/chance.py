@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from plantednet.kernels.jit import kernel, step
+from plantednet.kernels.jit import inlined, kernel
 from plantednet.runtime.arrays import Array
 
 _NEGLIGIBLE = 1e-20
 
 
-@step
+@inlined
 def _mean_x_log_x(a: int, b: int, n: int, x_log_x: Array) -> float:
     """The mean of x ln x for the hypergeometric overlap x of groups of sizes a and b.
 

@@ -8,17 +8,17 @@ that none of Poisson(s·(i − 1)) random older nodes covers φ, times exp(−s�
 import math
 
 from plantednet.kernels.draws import below, uniform, weighted
-from plantednet.kernels.jit import kernel, step
+from plantednet.kernels.jit import inlined, kernel
 from plantednet.models.hyperbolic.angles.mixtures import TURN
 from plantednet.runtime.arrays import Array
 
 
-@step
+@inlined
 def _exponential(state: Array) -> float:
     return -math.log1p(-uniform(state))
 
 
-@step
+@inlined
 def _covers(older: int, time: int, beta: float, angle: float) -> bool:
     e = math.exp(-2 * (beta * math.log(older + 1) + (1 - beta) * math.log(time)))
     q = float(time) ** -4

@@ -10,7 +10,7 @@ from plantednet.kernels.draws import new_state
 from plantednet.kernels.lanes import WIDTH
 from plantednet.models.hyperbolic.geometry import Growth
 from plantednet.models.hyperbolic.sampler import kernels, pool
-from plantednet.models.hyperbolic.sampler.tile import Bands, Law
+from plantednet.models.hyperbolic.sampler.tile import Bands, Parameters
 from plantednet.models.hyperbolic.sampler.workspace import workspace
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.machine import thread_map
@@ -27,7 +27,7 @@ class Sampler:
     """Links any range of positions in the bands, independently of every other range."""
 
     growth: Growth
-    law: Law
+    params: Parameters
     bands: Bands
     margins: Array
     pool_margins: Array
@@ -36,23 +36,23 @@ class Sampler:
 
     @classmethod
     def prepare(cls, growth: Growth, angles: Array, seed: int, threads: int) -> "Sampler":
-        heat = min(growth.temperature, 1.0)
-        law = Law(
-            links=float(growth.m),
+        capped_temperature = min(growth.temperature, 1.0)
+        params = Parameters(
+            m=float(growth.m),
             slots=growth.clique - 1,
             beta=growth.beta,
-            heat=max(heat, _COLDEST) if heat else 0.0,
+            capped_temperature=max(capped_temperature, _COLDEST) if capped_temperature else 0.0,
             stretch=growth.stretch,
-            radius_constant=growth.radius_constant if heat < 1 else 0.0,
+            radius_constant=growth.radius_constant if capped_temperature < 1 else 0.0,
         )
         bands = _sort_into_bands(growth, angles, threads)
-        links = _expected_links(law, bands)
+        links = _expected_links(params, bands)
         # How many positions the first windows reach to each side. They affect speed only.
         margins = (links + 0.7).astype(np.int64)
         pool_margins = (1.2 * links + 3.5 * np.sqrt(links) + 2.5).astype(np.int64)
         return cls(
             growth,
-            law,
+            params,
             bands,
             margins,
             pool_margins,
@@ -65,30 +65,30 @@ class Sampler:
         clique = self.growth.clique_edges()
         edges[: len(clique)] = clique
         # Large m makes a link dearer, so a call then takes fewer, and Ctrl-C still gets through.
-        spans = tile_spans(self.growth, _EDGES_PER_CALL // (1 + self.law.slots // 500))
+        spans = tile_spans(self.growth, _EDGES_PER_CALL // (1 + self.params.slots // 500))
         thread_map(lambda span: self._link(span, edges, by_birth=True), spans, threads)
         return edges
 
     def some_edges(self, span: Span) -> Array:
         """The links that the nodes at these positions make. The first span has the clique's too."""
         clique = self.growth.clique_edges() if span[0] == 0 else np.empty((0, 2), np.int32)
-        edges = np.empty((len(clique) + (span[1] - span[0]) * self.law.slots, 2), np.int32)
+        edges = np.empty((len(clique) + (span[1] - span[0]) * self.params.slots, 2), np.int32)
         edges[: len(clique)] = clique
         return edges[: len(clique) + self._link(span, edges[len(clique) :], by_birth=False)]
 
     def _link(self, span: Span, edges: Array, *, by_birth: bool) -> int:
-        law, bands, written = self.law, self.bands, 0
-        tile, cells, arrivals, candidates = workspace(law.slots, self.steps)
+        params, bands, written = self.params, self.bands, 0
+        tile, cells, arrivals, candidates = workspace(params.slots, self.steps)
         cuts = np.clip(bands.starts, *span).tolist()
         firsts = np.concatenate([np.arange(*part, WIDTH) for part in itertools.pairwise(cuts)])
-        if law.heat == 0.0 and law.slots <= pool.MOST_LINKS:
+        if params.capped_temperature == 0.0 and params.slots <= pool.MOST_LINKS:
             written, left = pool.link_from_pools(
-                law, bands, self.pool_margins, firsts, by_birth, edges, tile, candidates
+                params, bands, self.pool_margins, firsts, by_birth, edges, tile, candidates
             )
             firsts = firsts[:left]
         rest = edges if by_birth else edges[written:]
         return written + kernels.link_tiles(
-            law, bands, self.margins, self.key, firsts, by_birth, rest, tile, cells, arrivals
+            params, bands, self.margins, self.key, firsts, by_birth, rest, tile, cells, arrivals
         )
 
 
@@ -133,11 +133,13 @@ def _sort_into_bands(growth: Growth, angles: Array, threads: int) -> Bands:
     return Bands(np.array(starts), ordered, nodes, oldest_term)
 
 
-def _expected_links(law: Law, bands: Bands) -> Array:
+def _expected_links(params: Parameters, bands: Bands) -> Array:
     """A node's links into each band: [its own band, the targets' band]."""
     sizes = np.diff(bands.starts)
-    pull = np.tril(np.tile(sizes / (bands.starts[:-1] + sizes / 2) ** law.beta, (len(sizes), 1)))
-    return law.slots * pull / pull.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+    attraction = np.tril(
+        np.tile(sizes / (bands.starts[:-1] + sizes / 2) ** params.beta, (len(sizes), 1))
+    )
+    return params.slots * attraction / attraction.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
 
 
 def _cell_steps(bands: Bands, margins: Array) -> Array:

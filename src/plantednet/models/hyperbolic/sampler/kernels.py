@@ -4,16 +4,16 @@ import math
 
 import numpy as np
 
-from plantednet.kernels.jit import kernel, step
+from plantednet.kernels.jit import inlined, kernel
 from plantednet.kernels.lane_draws import seed_lanes
 from plantednet.kernels.lanes import WIDTH, align_stack, load, store
+from plantednet.models.hyperbolic.sampler.best_keys import clear_best_keys
 from plantednet.models.hyperbolic.sampler.cells import Cells
 from plantednet.models.hyperbolic.sampler.far import Arrivals, race_far
-from plantednet.models.hyperbolic.sampler.leaders import clear_leaders
 from plantednet.models.hyperbolic.sampler.near import race_near, settle_ties
 from plantednet.models.hyperbolic.sampler.tile import (
     Bands,
-    Law,
+    Parameters,
     Tile,
     prefetch_rows,
     shift_of,
@@ -67,16 +67,16 @@ def unpack_angles(packed: Array, index_bits: int, angles: Array, first: int, nod
     return inversions == 0
 
 
-@step
-def _open_tile(law: Law, bands: Bands, tile: Tile, first: int, stop: int) -> None:
-    take_nodes(law, bands, tile, first, stop)
-    store(tile.shifts, 0, shift_of(law, load(tile.log_times, 0)))
-    clear_leaders(law, tile)
+@inlined
+def _open_tile(params: Parameters, bands: Bands, tile: Tile, first: int, stop: int) -> None:
+    take_nodes(params, bands, tile, first, stop)
+    store(tile.shifts, 0, shift_of(params, load(tile.log_times, 0)))
+    clear_best_keys(params, tile)
 
 
 @kernel
 def link_tiles(
-    law: Law,
+    params: Parameters,
     bands: Bands,
     margins: Array,
     key: Array,
@@ -92,20 +92,20 @@ def link_tiles(
     They go to their rows in the whole network if `by_birth`, and else to the first rows.
     """
     align_stack()
-    own, written = -1, 0
+    own_band, written = -1, 0
     for first in firsts:
-        if first >= bands.starts[own + 1]:
-            own = enter_band(bands, first, tile.cursors)
-        stop = min(first + WIDTH, bands.starts[own + 1])
-        _open_tile(law, bands, tile, first, stop)
+        if first >= bands.starts[own_band + 1]:
+            own_band = enter_band(bands, first, tile.cursors)
+        stop = min(first + WIDTH, bands.starts[own_band + 1])
+        _open_tile(params, bands, tile, first, stop)
         if by_birth:
-            prefetch_rows(law, tile, edges)
+            prefetch_rows(params, tile, edges)
         # Each tile has streams of its own, so no split over threads changes a draw.
         seed_lanes(tile.random, key[0] + np.uint64(32 * first))
-        race_near(law, bands, tile, own, (first, stop), margins)
-        if law.heat > 0.0:
-            race_far(law, bands, tile, cells, arrivals, own)
+        race_near(params, bands, tile, own_band, (first, stop), margins)
+        if params.capped_temperature > 0.0:
+            race_far(params, bands, tile, cells, arrivals, own_band)
         else:
-            settle_ties(law, bands, tile, own)
+            settle_ties(params, bands, tile, own_band)
         written = write_links(tile, edges, by_birth, written)
     return written

@@ -9,16 +9,20 @@ import math
 
 import numpy as np
 
-from plantednet.kernels.jit import stage, step
+from plantednet.kernels.jit import inlined, subroutine
 from plantednet.kernels.lane_draws import draw_exponentials
 from plantednet.kernels.lane_math import exp
-from plantednet.kernels.lanes import WIDTH, greater, largest, lesser, load, store
-from plantednet.models.hyperbolic.sampler.leaders import admit_batch, key_to_beat, leading_keys
+from plantednet.kernels.lanes import WIDTH, load, maximum, minimum, reduce_max, store
+from plantednet.models.hyperbolic.sampler.best_keys import (
+    best_keys_in_slot,
+    insert_batch,
+    key_to_beat,
+)
 from plantednet.models.hyperbolic.sampler.tile import (
     BATCH,
     ROUNDING,
     Bands,
-    Law,
+    Parameters,
     Tile,
     exact_distance,
     excesses_to_keys,
@@ -35,24 +39,24 @@ LOG_RARE = math.log(0.5)
 _MOST_INSIDE = 64
 
 
-@step
-def _race_batch(law: Law, tile: Tile, size: int) -> None:
+@inlined
+def _race_batch(params: Parameters, tile: Tile, size: int) -> None:
     for start in range(0, size, WIDTH):
-        store(tile.batch_draws, start, log_time(load(tile.waiting_nodes, start)) * law.beta)
+        store(tile.batch_draws, start, log_time(load(tile.waiting_nodes, start)) * params.beta)
     angles = load(tile.angles, 0)
     for i in range(size):
         store(tile.batch_sines, i * WIDTH, sine_between(angles, tile.waiting_angles[i]))
         store(tile.batch_nodes, i * WIDTH, tile.waiting_nodes[i])
         store(tile.batch_ages, i * WIDTH, tile.batch_draws[i])
-    sines_to_excesses(law, tile, size)
-    if law.heat > 0.0:
+    sines_to_excesses(params, tile, size)
+    if params.capped_temperature > 0.0:
         draw_exponentials(tile.random, tile.batch_draws, size)
-        excesses_to_keys(law, tile, size)
-    admit_batch(law, tile, size)
+        excesses_to_keys(params, tile, size)
+    insert_batch(params, tile, size)
 
 
-@step
-def _race_runs(law: Law, bands: Bands, tile: Tile, runs: int) -> None:
+@inlined
+def _race_runs(params: Parameters, bands: Bands, tile: Tile, runs: int) -> None:
     run, done = 0, 0
     while run < runs:
         size = 0
@@ -62,53 +66,58 @@ def _race_runs(law: Law, bands: Bands, tile: Tile, runs: int) -> None:
             store(tile.waiting_nodes, size, load(bands.nodes, index))
             size += min(left, WIDTH)
             run, done = run + (left <= WIDTH), (done + WIDTH) * (left > WIDTH)
-        _race_batch(law, tile, size)
+        _race_batch(params, tile, size)
 
 
-@step
-def thresholds(law: Law, tile: Tile) -> tuple[float, float]:
-    """The largest key to beat over the lanes, and the largest after taking off the lane's shift."""
-    keys = key_to_beat(law, tile)
-    return largest(keys), largest(keys - load(tile.shifts, 0)) + ROUNDING
+@inlined
+def thresholds(params: Parameters, tile: Tile) -> tuple[float, float]:
+    """The largest key to beat over the lanes, and the largest of key minus the lane's shift."""
+    keys = key_to_beat(params, tile)
+    return reduce_max(keys), reduce_max(keys - load(tile.shifts, 0)) + ROUNDING
 
 
-@step
-def crowded(law: Law, largest_key: float) -> bool:
+@inlined
+def all_win_rarely(params: Parameters, largest_key: float) -> bool:
     """Whether the keys to beat are so small that even a node with p=1 rarely wins."""
-    return law.heat > 0.0 and largest_key <= law.heat * LOG_RARE
+    return params.capped_temperature > 0.0 and largest_key <= params.capped_temperature * LOG_RARE
 
 
-@step
-def _set_reach(law: Law, bands: Bands, tile: Tile, level: float) -> None:
-    log_sine = level + ROUNDING - law.heat * LOG_RARE - load(bands.oldest_term, 0)
-    sine = exp(log_sine * law.stretch)
+@inlined
+def _set_reach(params: Parameters, bands: Bands, tile: Tile, level: float) -> None:
+    log_sine = level + ROUNDING - params.capped_temperature * LOG_RARE - load(bands.oldest_term, 0)
+    sine = exp(log_sine * params.stretch)
     # x + (π/2 − 1)·x³ is at least asin x on [0, 1].
-    capped = lesser(sine, 2.0)
-    store(tile.reach, 0, greater(capped * (2.0 + 1.1416 * capped * capped), 0.0))
+    capped = minimum(sine, 2.0)
+    store(tile.reach, 0, maximum(capped * (2.0 + 1.1416 * capped * capped), 0.0))
 
 
-@step
+@inlined
 def race_near(
-    law: Law, bands: Bands, tile: Tile, own: int, span: tuple[int, int], margins: Array
+    params: Parameters,
+    bands: Bands,
+    tile: Tile,
+    own_band: int,
+    span: tuple[int, int],
+    margins: Array,
 ) -> None:
-    runs, growth = open_windows(bands, tile, own, span, margins, _MOST_INSIDE), 2
+    runs, growth = open_windows(bands, tile, own_band, span, margins, _MOST_INSIDE), 2
     while runs:
-        _race_runs(law, bands, tile, runs)
-        largest_key, level = thresholds(law, tile)
-        if crowded(law, largest_key):
+        _race_runs(params, bands, tile, runs)
+        largest_key, level = thresholds(params, tile)
+        if all_win_rarely(params, largest_key):
             return
-        _set_reach(law, bands, tile, level)
-        runs = widen_windows(bands, tile, own, margins, growth)
+        _set_reach(params, bands, tile, level)
+        runs = widen_windows(bands, tile, own_band, margins, growth)
         growth = min(2 * growth, 2**30)
 
 
-@stage
-def _settle_tie(law: Law, bands: Bands, tile: Tile, own: int, lane: int) -> None:
+@subroutine
+def _settle_tie(params: Parameters, bands: Bands, tile: Tile, own_band: int, lane: int) -> None:
     distances, targets = tile.distances, tile.targets
     new = tile.nodes[lane]
-    for slot in range(law.slots):
+    for slot in range(params.slots):
         distances[slot] = np.inf
-    for band in range(own + 1):
+    for band in range(own_band + 1):
         start = bands.starts[band]
         members = bands.starts[band + 1] - start
         for position in range(tile.low[band], tile.high[band]):
@@ -116,8 +125,8 @@ def _settle_tie(law: Law, bands: Bands, tile: Tile, own: int, lane: int) -> None
             old = bands.nodes[index]
             if old >= new:
                 continue
-            distance = exact_distance(law, new, old, bands.angles[index] - tile.angles[lane])
-            slot = law.slots
+            distance = exact_distance(params, new, old, bands.angles[index] - tile.angles[lane])
+            slot = params.slots
             while slot > 0 and distances[slot - 1] > distance:
                 distances[slot] = distances[slot - 1]
                 targets[slot, lane] = targets[slot - 1, lane]
@@ -125,14 +134,14 @@ def _settle_tie(law: Law, bands: Bands, tile: Tile, own: int, lane: int) -> None
             distances[slot], targets[slot, lane] = distance, old
 
 
-@step
-def settle_ties(law: Law, bands: Bands, tile: Tile, own: int) -> None:
+@inlined
+def settle_ties(params: Parameters, bands: Bands, tile: Tile, own_band: int) -> None:
     """At T=0, choose again in float64 for each lane whose last place float32 left in doubt."""
-    for fewer in range(min(2, law.slots)):
-        slot = law.slots - fewer
-        gaps = leading_keys(tile, slot) - leading_keys(tile, slot - 1)
+    for fewer in range(min(2, params.slots)):
+        slot = params.slots - fewer
+        gaps = best_keys_in_slot(tile, slot) - best_keys_in_slot(tile, slot - 1)
         store(tile.batch_values, fewer * WIDTH, gaps)
     for lane in range(WIDTH):
         links = tile.quotas[lane]
-        if links and tile.batch_values[(law.slots - links) * WIDTH + lane] < ROUNDING:
-            _settle_tie(law, bands, tile, own, lane)
+        if links and tile.batch_values[(params.slots - links) * WIDTH + lane] < ROUNDING:
+            _settle_tie(params, bands, tile, own_band, lane)

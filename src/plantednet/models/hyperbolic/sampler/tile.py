@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plantednet.kernels.jit import stage, step
+from plantednet.kernels.jit import inlined, subroutine
 from plantednet.kernels.lane_math import exp, half_sine, log, separation
 from plantednet.kernels.lanes import (
     DOUBLE,
@@ -18,13 +18,13 @@ from plantednet.kernels.lanes import (
     Lanes,
     absolute,
     convert,
-    count,
-    fused,
-    greater,
+    count_true,
+    fma,
     lane_numbers,
-    lesser,
     load,
     load_double,
+    maximum,
+    minimum,
     prefetch,
     square_root,
     store,
@@ -39,11 +39,13 @@ ROUNDING = 6e-5
 BATCH = 64
 
 
-class Law(NamedTuple):
-    links: float  # m
+class Parameters(NamedTuple):
+    """The model's parameters, in the form that the kernels use."""
+
+    m: float
     slots: int  # m, rounded up
     beta: float
-    heat: float  # T, but at most 1
+    capped_temperature: float  # T, but at most 1
     stretch: float  # T, but at least 1: the factor on all radii
     radius_constant: float  # ln(2T / (m sin πT)), the part of equation (2) without t
 
@@ -82,109 +84,113 @@ class Tile(NamedTuple):
     batch_values: Array  # the excess, then the key
     batch_draws: Array
     random: Array
-    # The leaders so far: (slots + 1) × 16 keys in rising order, as sortable bits, and their nodes.
-    leaders: Array
+    # The best so far: (slots + 1) × 16 keys in rising order, as sortable bits, and their nodes.
+    best_keys: Array
     targets: Array
     distances: Array  # of one lane's targets, while a tie is settled
 
 
-@step
+@inlined
 def log_time(nodes: Lanes) -> Lanes:
     return log(convert(nodes + 1, np.float32))
 
 
-@step
-def shift_of(law: Law, log_times: Lanes) -> Lanes:
-    """excess − [ln sin(Δθ/2) / stretch + β ln j], for nodes that are not almost in line."""
-    fading = 1.0 - law.beta
-    if law.heat == 1.0:
+@inlined
+def shift_of(params: Parameters, log_times: Lanes) -> Lanes:
+    """excess − [ln sin(Δθ/2) / stretch + β ln j], unless Δθ is as small as e^−r′."""
+    fading = 1.0 - params.beta
+    if params.capped_temperature == 1.0:
         return log_times * (1.0 + fading)
     x = log_times * fading
     # (1 − e^−x) / x cancels as γ approaches 2, where its series does not.
     tail = 1 / 120 + x * (-1 / 720 + x * (1 / 5040))
     series = 1.0 + x * (-1 / 2 + x * (1 / 6 + x * (-1 / 24 + x * tail)))
     ratio = where(x < 0.4, series, (1.0 - exp(0.0 - x)) / x)
-    return x + log(ratio * log_times) + law.radius_constant
+    return x + log(ratio * log_times) + params.radius_constant
 
 
-@step
-def _log_chord_in_line(sine: Lanes, new_radius: Lanes, old_radius: Lanes) -> Lanes:
+@inlined
+def _log_chord_collinear(sine: Lanes, new_radius: Lanes, old_radius: Lanes) -> Lanes:
     """(h − r − r')/2 in full, which is ln sin(Δθ/2) unless the angle is as small as e^−r'."""
-    u = exp(greater(0.0 - new_radius, -42.0))
-    v = exp(greater(0.0 - old_radius, -42.0))
+    u = exp(maximum(0.0 - new_radius, -42.0))
+    v = exp(maximum(0.0 - old_radius, -42.0))
     across = (1.0 - u * u) * (1.0 - v * v) * sine * sine
     chord = square_root((v - u) * (v - u) + across) + square_root((v + u) * (v + u) + across)
     return where(sine > 0.0, log(chord * 0.5), 0.0 - old_radius)
 
 
-@step
+@inlined
 def sine_between(a: Lanes, b: Lanes) -> Lanes:
     return half_sine(convert(separation(a, b), np.float32))
 
 
-@step
-def sines_to_excesses(law: Law, tile: Tile, size: int) -> None:
+@inlined
+def sines_to_excesses(params: Parameters, tile: Tile, size: int) -> None:
     """For the batch. A candidate that is not yet born gets NO_KEY."""
     new_nodes, shifts, new_logs = load(tile.nodes, 0), load(tile.shifts, 0), load(tile.log_times, 0)
-    faded, scale = new_logs * (1.0 - law.beta), 2.0 * law.stretch
+    faded, scale = new_logs * (1.0 - params.beta), 2.0 * params.stretch
     for start in range(0, size * WIDTH, DOUBLE):
         store(tile.batch_values, start, log(load_double(tile.batch_sines, start)))
     for start in range(0, size * WIDTH, WIDTH):
         log_chord, age_term = load(tile.batch_values, start), load(tile.batch_ages, start)
         born, old_radius = load(tile.batch_nodes, start) < new_nodes, (age_term + faded) * scale
-        if count(born & (log_chord + lesser(old_radius, 50.0) < 8.5)):
+        if count_true(born & (log_chord + minimum(old_radius, 50.0) < 8.5)):
             sine = load(tile.batch_sines, start)
-            log_chord = _log_chord_in_line(sine, new_logs * scale, old_radius)
-        excess = fused(log_chord, 1.0 / law.stretch, age_term + shifts)
+            log_chord = _log_chord_collinear(sine, new_logs * scale, old_radius)
+        excess = fma(log_chord, 1.0 / params.stretch, age_term + shifts)
         store(tile.batch_values, start, where(born, excess, NO_KEY))
 
 
-@step
-def excesses_to_keys(law: Law, tile: Tile, size: int) -> None:
+@inlined
+def excesses_to_keys(params: Parameters, tile: Tile, size: int) -> None:
     """T·ln(draw / p) for the batch, arranged so that no weight underflows however low T is."""
-    for start in range(0, size * WIDTH if law.heat < 1.0 else 0, DOUBLE):
-        logistic = 1.0 + exp(absolute(load_double(tile.batch_values, start)) * (-1.0 / law.heat))
+    for start in range(0, size * WIDTH if params.capped_temperature < 1.0 else 0, DOUBLE):
+        logistic = 1.0 + exp(
+            absolute(load_double(tile.batch_values, start)) * (-1.0 / params.capped_temperature)
+        )
         store(tile.batch_draws, start, load_double(tile.batch_draws, start) * logistic)
     for start in range(0, size * WIDTH, DOUBLE):
         excess, chance = (
             load_double(tile.batch_values, start),
             log(load_double(tile.batch_draws, start)),
         )
-        store(tile.batch_values, start, fused(chance, law.heat, greater(excess, 0.0)))
+        store(
+            tile.batch_values, start, fma(chance, params.capped_temperature, maximum(excess, 0.0))
+        )
 
 
-@step
+@inlined
 def wrap(position: int, size: int) -> int:
     return position + size * ((position < 0) - (position >= size))
 
 
-@step
-def take_nodes(law: Law, bands: Bands, tile: Tile, first: int, stop: int) -> None:
+@inlined
+def take_nodes(params: Parameters, bands: Bands, tile: Tile, first: int, stop: int) -> None:
     """Fill the lanes from these indices."""
     real = lane_numbers() < stop - first
     nodes = where(real, load(bands.nodes, first), bands.nodes[first])
     store(tile.angles, 0, where(real, load(bands.angles, first), bands.angles[stop - 1]))
-    store(tile.nodes, 0, where(real & (nodes > law.slots), nodes, 0))
+    store(tile.nodes, 0, where(real & (nodes > params.slots), nodes, 0))
     store(tile.log_times, 0, log_time(nodes))
     older = convert(load(tile.nodes, 0), np.float64)
     before, after = (
-        convert(older * law.links, np.int64),
-        convert((older + 1.0) * law.links, np.int64),
+        convert(older * params.m, np.int64),
+        convert((older + 1.0) * params.m, np.int64),
     )
-    clique = law.slots + 1
-    store(tile.rows, 0, before + (law.slots * clique // 2 - int(clique * law.links)))
+    clique = params.slots + 1
+    store(tile.rows, 0, before + (params.slots * clique // 2 - int(clique * params.m)))
     store(tile.quotas, 0, where(older > 0.0, after - before, 0))
 
 
-@step
-def prefetch_rows(law: Law, tile: Tile, edges: Array) -> None:
+@inlined
+def prefetch_rows(params: Parameters, tile: Tile, edges: Array) -> None:
     for lane in range(WIDTH):
         row = tile.rows[lane]
         prefetch(edges, 2 * row)
-        prefetch(edges, 2 * (row + law.slots) - 1)
+        prefetch(edges, 2 * (row + params.slots) - 1)
 
 
-@step
+@inlined
 def write_links(tile: Tile, edges: Array, by_birth: bool, written: int) -> int:
     """Write to the nodes' rows in the whole network, or else after the `written` first rows."""
     pairs = edges.view(np.int64)[:, 0]  # One store for both ends, as numba is little-endian.
@@ -199,10 +205,10 @@ def write_links(tile: Tile, edges: Array, by_birth: bool, written: int) -> int:
     return written
 
 
-@stage
-def exact_distance(law: Law, new: int, old: int, angle: float) -> float:
+@subroutine
+def exact_distance(params: Parameters, new: int, old: int, angle: float) -> float:
     """sinh²(h/2) in float64, for T=0."""
     radius = 2.0 * math.log(new + 1.0)
-    half_gap = law.beta * math.log1p((new - old) / (old + 1.0))
+    half_gap = params.beta * math.log1p((new - old) / (old + 1.0))
     across = math.sinh(radius) * math.sinh(radius - 2.0 * half_gap) * math.sin(angle / 2.0) ** 2
     return math.sinh(half_gap) ** 2 + across

@@ -43,7 +43,7 @@ def workspace(slots: int, steps: Array) -> tuple[Tile, Cells, Arrivals, Pool]:
         batch_values=vectors(waiting * WIDTH, np.float32),
         batch_draws=vectors(waiting * WIDTH, np.float32),
         random=vectors(STATE_VECTORS, np.int32),
-        leaders=vectors(slots + 1, np.int32),
+        best_keys=vectors(slots + 1, np.int32),
         targets=vectors(slots + 1, np.int32).reshape(-1, WIDTH),
         distances=vectors(slots // WIDTH + 1, np.float64),
     )
@@ -62,7 +62,7 @@ def workspace(slots: int, steps: Array) -> tuple[Tile, Cells, Arrivals, Pool]:
         rows=vectors(ROUNDS, np.int32),
         shares=vectors(ROUNDS, np.float32),
         angles=vectors(ROUNDS, np.float64),
-        timely=vectors(ROUNDS + 1, np.int32),
+        early=vectors(ROUNDS + 1, np.int32),
         picks=vectors(2 * ROUNDS, np.int32),
         indices=vectors(ROUNDS, np.int32),
     )
@@ -74,6 +74,6 @@ def workspace(slots: int, steps: Array) -> tuple[Tile, Cells, Arrivals, Pool]:
         bounds=vectors(places, np.float32),
         picks=vectors(places, np.int32),
         entries=vectors(CAPACITY, np.int32),
-        leaders=vectors(slots + 1, np.int32),
+        best_keys=vectors(slots + 1, np.int32),
     )
     return tile, cells, arrivals, pool

@@ -37,7 +37,7 @@ def share(outcomes: Array) -> Estimate:
 
 
 @dataclass
-class Subject:
+class Context:
     network: Network
     repeats: int | None = None
     seed: int = 0
@@ -58,7 +58,7 @@ class Subject:
 
         return count_degrees(self.edges, self.n)
 
-    def once(self, compute: Callable[["Subject"], T]) -> T:
+    def cached(self, compute: Callable[["Context"], T]) -> T:
         if compute not in self._shared:
             self._shared[compute] = compute(self)
         return self._shared[compute]  # type: ignore[no-any-return]

@@ -3,29 +3,29 @@
 from plantednet.core.convert.graphs import bare_igraph
 from plantednet.core.igraph_calls import seeded_igraph, shielded
 from plantednet.core.network import Network
-from plantednet.measures.subject import Subject
+from plantednet.measures.context import Context
 from plantednet.runtime.seeds import derive_seed
 
 _RUNS = 10
 _MOST_PASSES = 10
 
 
-def modularity_seconds(subject: Subject) -> float:
-    return 4e-6 * len(subject.edges) * (subject.repeats or _RUNS)
+def modularity_seconds(context: Context) -> float:
+    return 4e-6 * len(context.edges) * (context.repeats or _RUNS)
 
 
-def modularity(subject: Subject) -> float:
+def modularity(context: Context) -> float:
     """The best that Louvain finds once, or Leiden in any of its runs."""
-    subject.require_edges()
-    visits = (subject.n + len(subject.edges)) * (subject.repeats or _RUNS)
-    return shielded(lambda: _best_modularity(subject), visits)
+    context.require_edges()
+    visits = (context.n + len(context.edges)) * (context.repeats or _RUNS)
+    return shielded(lambda: _best_modularity(context), visits)
 
 
-def _best_modularity(subject: Subject) -> float:
-    graph = bare_igraph(Network(subject.n, subject.edges))
-    with seeded_igraph(derive_seed(subject.seed, "modularity")):
+def _best_modularity(context: Context) -> float:
+    graph = bare_igraph(Network(context.n, context.edges))
+    with seeded_igraph(derive_seed(context.seed, "modularity")):
         best = graph.community_multilevel().modularity
-        for _ in range(subject.repeats or _RUNS):
+        for _ in range(context.repeats or _RUNS):
             found, value = None, -1.0
             for _ in range(_MOST_PASSES):
                 found = graph.community_leiden("modularity", initial_membership=found).membership
