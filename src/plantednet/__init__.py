@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from plantednet.errors import InputError as InputError
     from plantednet.experiments.runner import run as run
     from plantednet.fitting.twin import fit as fit
-    from plantednet.formats.access import read as read
+    from plantednet.formats.reading import read as read
     from plantednet.measures.measuring import measure as measure
     from plantednet.models.classic import barabasi_albert as barabasi_albert
     from plantednet.models.classic import configuration as configuration
@@ -47,7 +47,7 @@ _HOMES = {
     "npso": "models.hyperbolic.family",
     "predict": "tasks.links.prediction",
     "pso": "models.hyperbolic.family",
-    "read": "formats.access",
+    "read": "formats.reading",
     "replay": "models.replay",
     "run": "experiments.runner",
     "score": "tasks.communities.scores",

@@ -13,7 +13,7 @@ import pytest
 from helpers import PLANTEDNET, REFERENCE, command
 
 import plantednet as pn
-from plantednet.formats.access import blaming
+from plantednet.formats.reading import errors_name_file
 from plantednet.runtime.files import exclusive
 
 NET = pn.npso(40, m=3, communities=3, seed=1)
@@ -171,7 +171,7 @@ def test_deep_nesting_gets_a_message(tmp_path):
     for call in pn.read, pn.replay:
         with pytest.raises(pn.InputError, match="nested too deeply"):
             call(tmp_path)
-    with pytest.raises(pn.InputError, match="nested too deeply"), blaming(tmp_path):
+    with pytest.raises(pn.InputError, match="nested too deeply"), errors_name_file(tmp_path):
         json.loads(DEEP)
     done = command("generate", "npso", "--n", 50, "--centres", DEEP, "--out", tmp_path, status=2)
     assert "nested too deeply" in done.stderr

@@ -72,10 +72,10 @@ def _value(parameter: inspect.Parameter, text: str | bool) -> Any:
     if "numbers" not in get_args(parameter.annotation):
         return value
     if isinstance(value, str):
-        from plantednet.formats.access import blaming
+        from plantednet.formats.reading import errors_name_file
         from plantednet.formats.text.lines import read_numbers
 
-        with blaming(Path(value)):
+        with errors_name_file(Path(value)):
             return read_numbers(Path(value))
     return value if isinstance(value, list) else [value]
 
@@ -103,7 +103,8 @@ def _command(name: str) -> Callable[..., None]:
         scheduler: Scheduler = None,
         **given: Any,
     ) -> None:
-        from plantednet.formats.access import check_target, read
+        from plantednet.formats.reading import read
+        from plantednet.formats.writing import check_target
 
         options = {k: _value(parameters[k], text) for k, text in given.items() if text is not None}
         if header is not None:

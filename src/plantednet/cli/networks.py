@@ -85,7 +85,7 @@ def score(
     Example:
       plantednet score net found.tsv --scores ami,nmi
     """
-    from plantednet.formats.access import blaming
+    from plantednet.formats.reading import errors_name_file
     from plantednet.formats.text import label_files
 
     truth = network.read()
@@ -93,7 +93,7 @@ def score(
         raise InputError(
             f"{network.path} has no communities to score against. Give them with --labels."
         )
-    with blaming(found):
+    with errors_name_file(found):
         answer = label_files.attach(truth, found, add_nodes=False)
     print_values(pn.score(truth, answer, split_names(scores)), as_json)
 
@@ -154,7 +154,7 @@ def replay(
     Example:
       plantednet replay net --out again
     """
-    from plantednet.formats.access import check_target
+    from plantednet.formats.writing import check_target
 
     check_target(out, format, force)
     pn.replay(network, threads=threads).write(out, format=format, force=force)

@@ -29,10 +29,10 @@ CONTEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
 def _text(path: Path) -> str:
-    from plantednet.formats.access import blaming
+    from plantednet.formats.reading import errors_name_file
     from plantednet.formats.text.lines import read_text
 
-    with blaming(path):
+    with errors_name_file(path):
         return read_text(path)
 
 

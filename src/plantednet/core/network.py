@@ -109,7 +109,7 @@ class Network:
         angles = self.angles[first] - self.angles[second]
         return distance(self.radii[first], self.radii[second], angles)
 
-    def beyond_plain(self) -> str:
+    def edge_properties(self) -> str:
         """What a computation on the plain graph ignores: "weights", "direction", both or ""."""
         return " and ".join(
             ["weights"] * (self.weights is not None) + ["direction"] * self.directed
@@ -143,7 +143,7 @@ class Network:
 
     def write(self, path: PathLike, *, format: str | None = None, force: bool = False) -> None:
         """Write a network folder, or one file if `path` ends as a format's files do."""
-        from plantednet.formats.access import write
+        from plantednet.formats.writing import write
 
         write(self, path, format=format, force=force)
 

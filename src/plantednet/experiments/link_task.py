@@ -11,7 +11,7 @@ from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.experiments.methods import BuiltIn, Function, Method
 from plantednet.experiments.tasks import Instance, Record, call_function, disguise, timed
-from plantednet.experiments.worker import Context
+from plantednet.experiments.workers.worker import Context
 from plantednet.formats.text import lines as text
 from plantednet.measures.perturbation import split_edges
 from plantednet.runtime.arrays import Array
@@ -68,7 +68,7 @@ class Predict:
             path, seconds = timed(method.prepare(seen, seed, context.empty_folder()), context)
             tally = count(prediction.as_prediction(_read_scores(path), seen))
         ranks = tally.ranks(unlisted)
-        ignored = network.beyond_plain()
+        ignored = network.edge_properties()
         record: Record = {name: LINK_SCORES[name](ranks) for name in self.scores}
         return record | {"seconds": seconds} | ({"ignored": ignored} if ignored else {})
 

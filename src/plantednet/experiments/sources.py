@@ -13,9 +13,9 @@ import numpy as np
 from plantednet import __version__
 from plantednet.core.network import Network
 from plantednet.errors import InputError
-from plantednet.experiments import fingerprints
+from plantednet.experiments.dependencies import fingerprints
 from plantednet.experiments.spec import FileBlock, parse
-from plantednet.formats.access import read
+from plantednet.formats.reading import read
 from plantednet.models.base_graphs.bases import BASES
 from plantednet.models.table import get_model
 from plantednet.runtime.seeds import digest

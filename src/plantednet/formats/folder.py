@@ -12,11 +12,12 @@ import polars as pl
 from plantednet.core.convert.attributes import with_attributes
 from plantednet.core.network import Network, node_pairs
 from plantednet.core.pairs import edge_keys
-from plantednet.errors import InputError, look_up
+from plantednet.errors import InputError
 from plantednet.formats import lfr_files, parquet
-from plantednet.formats.options import Format, ReadOptions
+from plantednet.formats.definition import Format, ReadOptions
+from plantednet.formats.table import FORMATS
 from plantednet.formats.tables import edge_table, node_table
-from plantednet.formats.text import lines as text
+from plantednet.formats.text import lines
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.files import staged
 from plantednet.runtime.machine import spans
@@ -82,26 +83,26 @@ def unfinished_request(folder: Path) -> dict[str, Any] | None:
     return None
 
 
-def recorded_names(folder: Path, formats: dict[str, Format]) -> set[str]:
+def recorded_names(folder: Path) -> set[str]:
     """What the folder's records say that we wrote. A record that is not ours says nothing."""
     names = set()
     if unfinished_request(folder):
-        names |= {INCOMPLETE, formats["parquet"].file_name, NODES_PARQUET}
+        names |= {INCOMPLETE, FORMATS["parquet"].file_name, NODES_PARQUET}
     with contextlib.suppress(InputError, OSError, TypeError):
         record = _read_supported(folder / RECORD, *_LAYOUT)
         name = record["format"]
-        edges = look_up("format", name, formats).file_name
+        edges = FORMATS[name].file_name
         names |= {RECORD, edges, NODES_PARQUET if name == "parquet" else _NODES}
         if name == "lfr" and {"label", "communities"} & set(record["columns"]):
             names.add(lfr_files.COMMUNITIES)
     return names
 
 
-def holds_directed_edges(file: Path, formats: dict[str, Format]) -> bool:
+def holds_directed_edges(file: Path) -> bool:
     """Whether the file is the edges of a directed network's folder."""
     with contextlib.suppress(InputError, OSError):
         record = _read_supported(file.with_name(RECORD), *_LAYOUT)
-        entry = look_up("format", record["format"], formats)
+        entry = FORMATS[record["format"]]
         return entry.file_name == file.name and record["directed"] is True
     return False
 
@@ -114,21 +115,21 @@ def write_record(
         for name, dtype in nodes.schema.items()
     }
     record = {"format_version": FORMAT_VERSION, **layout, "columns": kinds, **provenance}
-    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in record.items())
+    entries = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in record.items())
     with staged(folder / RECORD) as scratch:
-        scratch.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+        scratch.write_text("{\n" + ",\n".join(entries) + "\n}\n", "utf-8")
 
 
-def write_folder(network: Network, folder: Path, name: str, entry: Format) -> None:
-    nodes = node_table(network)
+def write_folder(network: Network, folder: Path, entry: Format) -> None:
+    name, nodes = entry.name, node_table(network)
     edges = edge_table(replace(network, names=None))
     if name == "parquet":
         parquet.save(nodes, folder / NODES_PARQUET)
         parquet.save(edges, folder / entry.file_name)
     else:
-        text.write_table(nodes, folder / _NODES)
+        lines.write_table(nodes, folder / _NODES)
         if name == "tsv":
-            text.write_table(edges, folder / entry.file_name, header=False)
+            lines.write_table(edges, folder / entry.file_name, header=False)
         elif entry.write:
             entry.write(network, folder / entry.file_name)
     write_record(
@@ -144,11 +145,11 @@ def write_folder(network: Network, folder: Path, name: str, entry: Format) -> No
     )
 
 
-def read_folder(path: Path, options: ReadOptions, formats: dict[str, Format]) -> Network:
+def read_folder(path: Path, options: ReadOptions) -> Network:
     folder = path if path.is_dir() else path.parent
     record = read_record(folder)
     try:
-        network = _read_edges(folder, record, formats)
+        network = _read_edges(folder, record)
         nodes = _read_nodes(folder, record).drop_nulls("node").sort("node")
         intact = checksum(network.edges, network.n) == record["checksum"]
     except (AttributeError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
@@ -172,12 +173,12 @@ def _read_nodes(folder: Path, record: dict[str, Any]) -> pl.DataFrame:
         return parquet.load(folder / NODES_PARQUET)
     schema = {name: _TYPES[kind] for name, kind in record["columns"].items()}
     nodes = pl.read_csv(folder / _NODES, separator="\t", schema_overrides=schema, glob=False)
-    return nodes.with_columns(text.from_text(pl.col(pl.String)))
+    return nodes.with_columns(lines.from_text(pl.col(pl.String)))
 
 
-def _read_edges(folder: Path, record: dict[str, Any], formats: dict[str, Format]) -> Network:
+def _read_edges(folder: Path, record: dict[str, Any]) -> Network:
     n, directed, name = record["n"], record["directed"], record["format"]
-    entry = look_up("format", name, formats)
+    entry = FORMATS[name]
     file = folder / entry.file_name
     if record["edges"] == 0:
         return Network(n, node_pairs([], n), directed=directed)

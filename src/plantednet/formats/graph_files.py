@@ -11,14 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plantednet.core.convert.attributes import with_attributes
-from plantednet.core.convert.edges import from_edges, noted
+from plantednet.core.convert.edges import from_edges
 from plantednet.core.convert.graphs import igraph_columns, igraph_edges
 from plantednet.core.network import Network
+from plantednet.core.notes import with_notes
 from plantednet.core.pairs import lower_first
 from plantednet.errors import InputError
 from plantednet.formats import edge_blocks, graph_writers
-from plantednet.formats.options import ReadOptions
-from plantednet.formats.text import lines as text
+from plantednet.formats.definition import ReadOptions
+from plantednet.formats.text import lines
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.machine import require_memory
 
@@ -125,10 +126,10 @@ def _network(parsed: _Parsed, options: ReadOptions, name_attributes: list[str]) 
     network = with_attributes(network, igraph_columns(graph), options.attribute)
     for attribute in name_attributes:
         if attribute in graph.vs.attributes() and attribute != options.attribute:
-            names = list(map(text.plain_name, graph.vs[attribute]))
+            names = list(map(lines.plain_name, graph.vs[attribute]))
             if len(set(names) - {""}) == len(names) and all(name == name for name in names):
-                return noted(with_attributes(network, {"name": names}, None), *notes)
-    return noted(network, *notes)
+                return with_notes(with_attributes(network, {"name": names}, None), *notes)
+    return with_notes(network, *notes)
 
 
 def _decoded(entity: re.Match[str]) -> str:
@@ -137,7 +138,7 @@ def _decoded(entity: re.Match[str]) -> str:
 
 def read_gml(path: Path, options: ReadOptions) -> Network:
     # igraph decodes the named entities only, and networkx writes numeric ones.
-    content = text.read_text(path)
+    content = lines.read_text(path)
     options = options.as_written(bool(graph_writers.DIRECTED_GML.match(content)))
     content = re.sub(r"&#x?\w+;", _decoded, content) if "&" in content else content
     parsed = _parse_block(content, "Read_GML", edge_blocks.GML) or _parse(content, "Read_GML")
@@ -145,7 +146,7 @@ def read_gml(path: Path, options: ReadOptions) -> Network:
 
 
 def read_graphml(path: Path, options: ReadOptions) -> Network:
-    content, reader = text.read_text(path), "Read_GraphML"
+    content, reader = lines.read_text(path), "Read_GraphML"
     options = options.as_written(bool(graph_writers.DIRECTED_GRAPHML.match(content)))
     parsed = _parse_block(content, reader, edge_blocks.GRAPHML) or _parse(content, reader)
     graph = parsed.graph
@@ -155,7 +156,7 @@ def read_graphml(path: Path, options: ReadOptions) -> Network:
 
 
 def read_pajek(path: Path, options: ReadOptions) -> Network:
-    content = text.read_text(path)
+    content = lines.read_text(path)
     if declared := re.search(r"(?im)^\s*\*vertices\s+(\d+)", content):
         require_memory(400.0 * int(declared[1]), f"*Vertices {declared[1]}", "Check the number.")
     parsed = _parse(content, "Read_Pajek")

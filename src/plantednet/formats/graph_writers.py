@@ -52,7 +52,7 @@ def _gml_pairs(table: pl.DataFrame, names: list[str]) -> list[pl.Expr]:
     return pairs
 
 
-def write_gml(network: Network, path: Path) -> list[str]:
+def write_gml(network: Network, path: Path) -> None:
     nodes, edges = _tables(network)
     # networkx identifies nodes by `label`.
     label = pl.col("node" if network.names is None else "name").cast(pl.String)
@@ -67,7 +67,6 @@ def write_gml(network: Network, path: Path) -> list[str]:
         ends = pl.format("  edge [\n    source {}\n    target {}", "source", "target")
         _write_rows(file, edges, ends, *_gml_pairs(edges, edges.columns[2:]), pl.lit("\n  ]"))
         file.write(b"]\n")
-    return []
 
 
 def _graphml_data(table: pl.DataFrame, names: list[str]) -> list[pl.Expr]:
@@ -82,7 +81,7 @@ def _graphml_data(table: pl.DataFrame, names: list[str]) -> list[pl.Expr]:
     return data
 
 
-def write_graphml(network: Network, path: Path) -> list[str]:
+def write_graphml(network: Network, path: Path) -> None:
     nodes, edges = _tables(network)
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', f'<graphml xmlns="{_GRAPHML}">']
     for owner, table in ("node", nodes.drop("node")), ("edge", edges.drop("source", "target")):
@@ -99,4 +98,3 @@ def write_graphml(network: Network, path: Path) -> list[str]:
         edge = pl.format('    <edge source="n{}" target="n{}">', "source", "target")
         _write_rows(file, edges, edge, *_graphml_data(edges, edges.columns[2:]), pl.lit("</edge>"))
         file.write(b"  </graph>\n</graphml>\n")
-    return []

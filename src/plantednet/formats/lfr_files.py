@@ -10,7 +10,7 @@ from plantednet.core.communities import group_codes
 from plantednet.core.network import Network
 from plantednet.core.pairs import edge_keys, key_pairs
 from plantednet.errors import InputError
-from plantednet.formats.options import ReadOptions
+from plantednet.formats.definition import ReadOptions
 from plantednet.formats.tables import edge_table
 from plantednet.formats.text import edge_list, label_files
 
@@ -42,7 +42,7 @@ def earlier_output(folder: Path) -> set[str]:
 
 def read(path: Path, options: ReadOptions) -> Network:
     options = options.as_written(b"in-degree" in _start(path.with_name(STATISTICS)))
-    network, communities = edge_list.read_text(path, options), path.with_name(COMMUNITIES)
+    network, communities = edge_list.read(path, options), path.with_name(COMMUNITIES)
     if path.name == EDGES and communities.exists():
         try:
             return label_files.attach(network, communities, layout="labels")
@@ -51,7 +51,7 @@ def read(path: Path, options: ReadOptions) -> Network:
     return network
 
 
-def write(network: Network, path: Path) -> list[str]:
+def write(network: Network, path: Path) -> None:
     """Nodes and communities count from 1, and an undirected link is listed both ways."""
     edges, weights = network.edges, network.weights
     if not network.directed:
@@ -68,4 +68,3 @@ def write(network: Network, path: Path) -> list[str]:
         lines = table.group_by("node", maintain_order=True).agg(pl.col("label").cast(pl.String))
         lines = lines.with_columns(pl.col("label").list.join(" ") + " ")
         lines.write_csv(path.with_name(COMMUNITIES), separator="\t", include_header=False)
-    return []

@@ -12,14 +12,15 @@ import numpy as np
 import polars as pl
 
 from plantednet.core.convert.attributes import node_attributes, with_attributes
-from plantednet.core.convert.edges import from_edges, noted
+from plantednet.core.convert.edges import from_edges
 from plantednet.core.convert.matrices import from_matrix, require_rows, to_scipy
 from plantednet.core.network import Network
+from plantednet.core.notes import with_notes
 from plantednet.core.pairs import edge_keys, lower_first
 from plantednet.errors import InputError
-from plantednet.formats.options import ReadOptions, signature, signed_as
+from plantednet.formats.definition import ReadOptions, signature, signed_as
 from plantednet.formats.tables import edge_table
-from plantednet.formats.text import lines as text
+from plantednet.formats.text import lines
 from plantednet.formats.text.number_lines import read_lines
 from plantednet.runtime.arrays import Array, distinct
 from plantednet.runtime.machine import require_memory
@@ -50,13 +51,13 @@ def _plain_entries(path: Path, directed: bool) -> _Entries | None:
         return None
     n, count = int(top["n"]), int(top["entries"])
     if top["field"] == b"pattern":
-        lines = read_lines(text.read_text(path), top.end(), " ", weighted=False)
+        found = read_lines(lines.read_text(path), top.end(), " ", weighted=False)
     else:
-        text.require_readable(path.stat().st_size)
-        lines = _valued_lines(path, top[0].count(b"\n"), top["field"] == b"integer")
-    if lines is None or not 0 < len(lines[0]) == count:
+        lines.require_readable(path.stat().st_size)
+        found = _valued_lines(path, top[0].count(b"\n"), top["field"] == b"integer")
+    if found is None or not 0 < len(found[0]) == count:
         return None
-    pairs, values = lines
+    pairs, values = found
     if not 1 <= pairs.min() <= pairs.max() <= n:
         return None
     pairs -= 1
@@ -120,7 +121,7 @@ def read_mtx(path: Path, options: ReadOptions) -> Network:
     options = options.as_written(signed_as("directed", signed))
     directed, weighted = bool(options.directed), signed_as("weighted", signed)
     n, pairs, values, general = _plain_entries(path, directed) or _entries(
-        text.read_text(path).strip().encode() + b"\n", directed
+        lines.read_text(path).strip().encode() + b"\n", directed
     )
     require_rows(n)
     notes = options.direction_notes(general)
@@ -129,10 +130,10 @@ def read_mtx(path: Path, options: ReadOptions) -> Network:
         pairs, values = pairs[values != 0], values[values != 0]
     weights = values if weighted or not _is_binary(pairs, values, n) else None
     network = from_edges(pairs, n, None, weights, directed)
-    return noted(replace(network, names=np.arange(1, n + 1)), *notes)
+    return with_notes(replace(network, names=np.arange(1, n + 1)), *notes)
 
 
-def write_mtx(network: Network, path: Path) -> list[str]:
+def write_mtx(network: Network, path: Path) -> None:
     n, edges = network.n, network.edges
     listed = edges if network.directed else lower_first(edges)[:, ::-1]
     field = "pattern" if network.weights is None else "real"
@@ -143,9 +144,6 @@ def write_mtx(network: Network, path: Path) -> list[str]:
         file.write(f"{n} {n} {len(edges)}\n".encode())
         table = edge_table(Network(n + 1, listed + 1, weights=network.weights))
         table.write_csv(file, separator=" ", include_header=False)
-    return ["A matrix file holds no names, labels or coordinates. A folder does."] * bool(
-        node_attributes(network)
-    )
 
 
 def read_mat(path: Path, options: ReadOptions) -> Network:
@@ -181,7 +179,7 @@ def read_mat(path: Path, options: ReadOptions) -> Network:
         if sorted(value.shape) == [1, network.n] and not sparse.issparse(value):
             cells = value.dtype.kind == "O"
             columns[key] = (
-                [text.plain_name(c.item()) if c.size == 1 else "" for c in value.ravel()]
+                [lines.plain_name(c.item()) if c.size == 1 else "" for c in value.ravel()]
                 if cells
                 else value.ravel()
             )
@@ -191,7 +189,7 @@ def read_mat(path: Path, options: ReadOptions) -> Network:
         int(np.count_nonzero(matrix.data) - np.count_nonzero(matrix.diagonal()))
         < 2 * len(network.edges)
     )
-    return noted(with_attributes(network, columns, options.attribute), *notes)
+    return with_notes(with_attributes(network, columns, options.attribute), *notes)
 
 
 def _with_fields(variables: dict[str, Any]) -> dict[str, Any]:
@@ -219,7 +217,7 @@ def _adjacency_name(variables: dict[str, Any]) -> str:
     return chosen[0]
 
 
-def write_mat(network: Network, path: Path) -> list[str]:
+def write_mat(network: Network, path: Path) -> None:
     from scipy import io as matrix_io
 
     if network.weights is not None and not network.weights.all():
@@ -237,4 +235,3 @@ def write_mat(network: Network, path: Path) -> list[str]:
                 else np.asarray(values)
             )
     matrix_io.savemat(path, variables, appendmat=False, oned_as="column")
-    return []

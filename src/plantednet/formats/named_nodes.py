@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from plantednet.core.convert.edges import from_edges, noted
+from plantednet.core.convert.edges import from_edges
 from plantednet.core.network import Network
+from plantednet.core.notes import with_notes
 from plantednet.runtime.arrays import Array, run_starts
 
 
@@ -44,7 +45,9 @@ def from_names(names: Array, pairs: Array, weights: Array | None, directed: bool
     if len(set(looks)) == len(looks):
         return network
     alike = names[pl.Series(looks).is_duplicated().to_numpy()]
-    return noted(network, f"Kept apart {len(alike)} names that look alike, such as {alike[0]!r}.")
+    return with_notes(
+        network, f"Kept apart {len(alike)} names that look alike, such as {alike[0]!r}."
+    )
 
 
 def _paired(ends: Array) -> Array:

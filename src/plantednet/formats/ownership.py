@@ -8,7 +8,6 @@ from pathlib import Path
 
 from plantednet.errors import InputError
 from plantednet.formats import folder, parquet
-from plantednet.formats.options import Format
 from plantednet.runtime.files import LOCK, exclusive, is_scratch, require_free, scratch_name, staged
 
 SHARD_KEY = "plantednet"
@@ -16,13 +15,13 @@ SHARD_KEY = "plantednet"
 _SHARD = re.compile(r"part-\d{6,}\.parquet")
 
 
-def own_files(path: Path, formats: dict[str, Format]) -> list[Path]:
+def own_files(path: Path) -> list[Path]:
     """The folder's network, with its records last. It is an error if the folder holds more."""
     if not path.exists():
         return []
     if not path.is_dir():
         raise InputError(f"{path} already exists as a file. Choose another name for the folder.")
-    recorded = folder.recorded_names(path, formats)
+    recorded = folder.recorded_names(path)
     entries = [entry for entry in _entries(path) if entry.name != LOCK]
     for entry in entries:
         if entry.name not in recorded or entry.is_symlink():
@@ -51,15 +50,15 @@ def _foreign(path: Path, entry: Path) -> InputError:
     )
 
 
-def replaceable_files(path: Path, formats: dict[str, Format], force: bool) -> list[Path]:
+def replaceable_files(path: Path, force: bool) -> list[Path]:
     """As `own_files`, but an earlier network is an error too unless `force`."""
-    if files := own_files(path, formats):
+    if files := own_files(path):
         require_free(path, force)
     return files
 
 
 @contextlib.contextmanager
-def staged_folder(path: Path, formats: dict[str, Format], force: bool) -> Iterator[Path]:
+def atomic_folder(path: Path, force: bool) -> Iterator[Path]:
     """Give an empty folder, whose files take the place of the network at `path` on success."""
     if not path.exists():
         with staged(path, force=force) as new:
@@ -75,7 +74,7 @@ def staged_folder(path: Path, formats: dict[str, Format], force: bool) -> Iterat
             old.mkdir()
             yield new
             # A record leaves last and arrives first, so even a kill leaves no unrecorded file.
-            leaving = replaceable_files(path, formats, force)
+            leaving = replaceable_files(path, force)
             arriving = reversed(_records_last(_entries(new)))
             _move_all(
                 [(file, old / file.name) for file in leaving]

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from plantednet.core.convert.edges import noted
 from plantednet.core.network import Network
+from plantednet.core.notes import with_notes
 from plantednet.errors import InputError
+from plantednet.formats.definition import ReadOptions, signature, signed_as
 from plantednet.formats.named_nodes import from_named_ends, from_number_pairs
-from plantednet.formats.options import ReadOptions, signature, signed_as
 from plantednet.formats.tables import edge_table
-from plantednet.formats.text import edge_list, headers
-from plantednet.formats.text import lines as text
+from plantednet.formats.text import headers, lines
 from plantednet.runtime.machine import require_memory
 
 _FIT_INT64 = pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32
@@ -55,7 +54,7 @@ def read(path: Path, options: ReadOptions) -> Network:
     directed = bool(options.directed)
     table = load(path)
     first = table.columns[0] if table.width > 2 else None
-    numbered = first in text.ROW_NUMBER_TITLES and text.counts_up(table[:, 0])
+    numbered = first in lines.ROW_NUMBER_TITLES and lines.counts_up(table[:, 0])
     skipped, table = (table.columns[:1], table[:, 1:]) if numbered else ([], table)
     if table.width < 2:
         raise InputError("it has one column. An edge list needs a source and a target.")
@@ -74,11 +73,10 @@ def read(path: Path, options: ReadOptions) -> Network:
     notes = [f"Ignored the columns {', '.join(ignored)}."] if ignored else []
     if all(end.dtype in _FIT_INT64 for end in ends):
         pairs = np.column_stack([end.to_numpy() for end in ends])
-        return noted(from_number_pairs(pairs, weights, directed), *notes)
-    ids = text.as_ids(pl.concat([end.cast(pl.String) for end in ends]))
-    return noted(from_named_ends(ids, weights, directed), *notes)
+        return with_notes(from_number_pairs(pairs, weights, directed), *notes)
+    ids = lines.as_ids(pl.concat([end.cast(pl.String) for end in ends]))
+    return with_notes(from_named_ends(ids, weights, directed), *notes)
 
 
-def write(network: Network, path: Path) -> list[str]:
+def write(network: Network, path: Path) -> None:
     save(edge_table(network), path, metadata={_SIGNATURE_KEY: signature(network)})
-    return edge_list.edges_only_notes(network)

@@ -120,7 +120,7 @@ def _fill(result: Measurements, context: Context, names: list[str] | None) -> No
                 f"{len(network.edges):,} edges, and the limit is half an hour. Use fewer repeats "
                 "or a smaller network."
             )
-    if ignored := network.beyond_plain():
+    if ignored := network.edge_properties():
         log.warning(f"The measures ignore the network's {ignored}.")
     for name, entry in chosen.items():
         try:

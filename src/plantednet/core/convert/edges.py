@@ -1,6 +1,5 @@
 """Networks from raw edges, made simple."""
 
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -8,21 +7,14 @@ import numpy as np
 
 from plantednet.core.communities import encode
 from plantednet.core.network import Network, node_pairs
+from plantednet.core.notes import with_notes
 from plantednet.core.pairs import edge_keys, key_pairs, pair_keys
-from plantednet.errors import InputError, log
+from plantednet.errors import InputError
 from plantednet.runtime.arrays import Array, run_starts
 from plantednet.runtime.machine import MAX_NODES, require_memory
 
 # Programs print six significant digits by default, and the two ways may differ in the last.
 _ROUNDING = 1.1e-5
-
-
-def noted(network: Network, *notes: str) -> Network:
-    """The network, with what was done to its source recorded and told to the user."""
-    for note in notes:
-        log.warning(note)
-    earlier = network.provenance.get("notes", [])
-    return replace(network, provenance={**network.provenance, "notes": [*earlier, *notes]})
 
 
 def from_edges(
@@ -43,7 +35,7 @@ def from_edges(
     if hasattr(edges, "__array__") and np.may_share_memory(pairs, edges):
         pairs = pairs.copy()
     network = Network(n, pairs, labels, weights=weights, directed=directed, label_names=label_names)
-    return noted(network, *notes)
+    return with_notes(network, *notes)
 
 
 def _checked_weights(weights: Any, edges: int) -> Array | None:

@@ -9,8 +9,8 @@ import re
 import numpy as np
 import polars as pl
 
-from plantednet.core.convert.edges import noted
 from plantednet.core.network import Network
+from plantednet.core.notes import with_notes
 from plantednet.formats.named_nodes import from_names, from_number_pairs, numbered_ends
 from plantednet.formats.text import headers
 from plantednet.formats.text.lines import ERROR_CELL
@@ -53,7 +53,7 @@ def read_clean(content: str, directed: bool) -> Network | None:
     notes = [f"Skipped {len(comments)} comment lines."] * bool(comments)
     notes += [f"Skipped line {len(comments) + 1} as a header."] * headed
     notes += [THIRD_COLUMN] * (weighted and not headed)
-    return network and noted(network, *notes)
+    return network and with_notes(network, *notes)
 
 
 def _read_numbers(

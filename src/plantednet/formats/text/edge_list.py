@@ -5,14 +5,13 @@ from pathlib import Path
 
 import polars as pl
 
-from plantednet.core.convert.edges import noted
 from plantednet.core.network import Network
+from plantednet.core.notes import with_notes
 from plantednet.errors import InputError
+from plantednet.formats.definition import ReadOptions, signature, signed_as
 from plantednet.formats.named_nodes import from_named_ends
-from plantednet.formats.options import ReadOptions, signature, signed_as
 from plantednet.formats.tables import edge_table
-from plantednet.formats.text import headers
-from plantednet.formats.text import lines as text
+from plantednet.formats.text import headers, lines
 from plantednet.formats.text.clean_lists import THIRD_COLUMN, read_clean
 from plantednet.formats.text.lines import Rows, is_number
 from plantednet.runtime.arrays import Array
@@ -21,9 +20,9 @@ _SAY_WHICH = "Say whether it is a header with --header or --no-header (header= i
 _DIRECTED_COLUMN = "directed"
 
 
-def read_text(path: Path, options: ReadOptions) -> Network:
+def read(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
-    content = text.read_text(path)
+    content = lines.read_text(path)
     options = options.as_written(signed_as("directed", content[:80].partition("\n")[0]))
     if options.header is None and (network := read_clean(content, bool(options.directed))):
         return network
@@ -32,7 +31,7 @@ def read_text(path: Path, options: ReadOptions) -> Network:
         content = re.sub(
             r"(?m)([ \t,;])\{('.*)?\}$", lambda match: _weight_of(match, keys), content
         )
-    rows = text.read_rows(content)
+    rows = lines.read_rows(content)
     del content
     if keys := keys - {"weight"}:
         rows.notes.append(f"Ignored the edge attributes {', '.join(sorted(keys))}.")
@@ -54,7 +53,7 @@ def read_text(path: Path, options: ReadOptions) -> Network:
     rows.refuse(irregular, f"does not have {width} fields, as other lines do.")
     ends = pl.concat([rows.column(source), rows.column(target)])
     _refuse_by_end(rows, ends.is_null() | (ends == ""), "has an empty node.")
-    ids = text.as_ids(ends)
+    ids = lines.as_ids(ends)
     if ids.dtype == pl.String:
         _refuse_doubtful_words(rows, ends, settled=bool(titles) or options.header is not None)
         if not titles and width > 2 and weight is None:
@@ -69,13 +68,13 @@ def read_text(path: Path, options: ReadOptions) -> Network:
     if ignored:
         rows.notes.append(f"Ignored the columns {', '.join(ignored)}.")
     weights = None if weight is None else _weights(rows, rows.column(weight))
-    return noted(from_named_ends(ids, weights, bool(options.directed)), *rows.notes)
+    return with_notes(from_named_ends(ids, weights, bool(options.directed)), *rows.notes)
 
 
 def _direction_column(rows: Rows, titles: list[str]) -> int | None:
     """The column that says on every line that the edge is directed, if there is one."""
     for index, title in enumerate(titles):
-        if text.plain_word(title) == _DIRECTED_COLUMN:
+        if lines.plain_word(title) == _DIRECTED_COLUMN:
             return index if rows.column(index).str.to_lowercase().eq_missing("true").all() else None
     return None
 
@@ -106,7 +105,7 @@ def _refuse_doubtful_words(rows: Rows, ends: pl.Series, settled: bool) -> None:
     if ends.str.starts_with('"').any():
         unclosed = ends.str.contains('^"[^"]*$')
         _refuse_by_end(rows, unclosed, "opens a quote that it does not close.")
-    if 2 * words.sum() < count and ends.filter(words).is_in(text.MISSING).all():
+    if 2 * words.sum() < count and ends.filter(words).is_in(lines.MISSING).all():
         _refuse_by_end(rows, words, "has a word for a missing value, where other ids are numbers.")
     if not settled and count >= 8:
         if 0 < words.sum() <= 2 and ends.filter(words).is_unique().all():
@@ -138,7 +137,7 @@ def _weights(rows: Rows, texts: pl.Series) -> Array:
     return weights.to_numpy()
 
 
-def write_text(network: Network, path: Path) -> list[str]:
+def write(network: Network, path: Path) -> None:
     table = edge_table(network)
     separator = "," if path.suffix.lower() == ".csv" else "\t"
     header = separator == "," or pl.String in table.dtypes
@@ -148,11 +147,4 @@ def write_text(network: Network, path: Path) -> list[str]:
             table = table.with_columns(pl.lit(True).alias(_DIRECTED_COLUMN))
         elif network.directed:
             file.write(f"# {signature(network)}\n".encode())
-        text.write_table(table, file, separator=separator, header=header)
-    return edges_only_notes(network)
-
-
-def edges_only_notes(network: Network) -> list[str]:
-    if network.membership_rows() is None and network.angles is None and network.degrees.all():
-        return []
-    return ["An edge list holds no labels, coordinates or isolated nodes. A folder does."]
+        lines.write_table(table, file, separator=separator, header=header)

@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from plantednet.core.communities import from_memberships
-from plantednet.core.convert.edges import noted
 from plantednet.core.network import Network
+from plantednet.core.notes import with_notes
 from plantednet.errors import InputError
 from plantednet.formats.tables import series
-from plantednet.formats.text import lines as text
+from plantednet.formats.text import lines
 from plantednet.formats.text.lines import Rows, is_number, plain_word
 from plantednet.runtime.arrays import Array
 
@@ -34,10 +34,10 @@ Layout = Literal["any", "labels", "pair"]
 
 def read_memberships(path: Path, n: int, layout: Layout) -> tuple[pl.DataFrame, list[str]]:
     """A table of `line`, `node` and `label` (both text), and notes on what was skipped."""
-    content = text.read_text(path)
+    content = lines.read_text(path)
     if re.match(rf"(?:{_LFR_LINE}(?:\n|$)){{2}}", content):
         layout = "labels"
-    rows = text.read_rows(content)
+    rows = lines.read_rows(content)
     columns = _take_header(rows)
     if rows.frame.is_empty():
         raise InputError("it holds no communities. Each line needs a node and its label.")
@@ -56,7 +56,7 @@ def read_memberships(path: Path, n: int, layout: Layout) -> tuple[pl.DataFrame, 
         rows.notes.append(f"Read {path.name} as one community a line.")
         table = frame.select("line", node=fields, label=pl.int_range(pl.len()).cast(pl.String))
         table = table.explode("node")
-    absent = pl.col("label").is_in(text.MISSING)
+    absent = pl.col("label").is_in(lines.MISSING)
     numeric = table.filter(~absent)["label"].cast(pl.Float64, strict=False).null_count() == 0
     # Among words, NA may well be North America.
     missing = absent if numeric else pl.col("label") == ""
@@ -116,7 +116,7 @@ def _layout(rows: Rows, widths: pl.Series, n: int) -> Layout:
         several = widths.n_unique() > 1 and rest.cast(pl.Int64, strict=False).null_count() == 0
         return "labels" if several else "pair"
     if (
-        text.counts_up(firsts)
+        lines.counts_up(firsts)
         and int(firsts[-1]) <= len(firsts)
         and firsts.is_in(rest.implode()).all()
     ):
@@ -129,12 +129,12 @@ def _layout(rows: Rows, widths: pl.Series, n: int) -> Layout:
 def node_numbers(network: Network, texts: pl.Series) -> pl.Series:
     """The number of the node with each name, or null."""
     names = series(np.arange(network.n) if network.names is None else network.names)
-    ids = texts if names.dtype == pl.String else text.as_ids(texts).cast(pl.Int64, strict=False)
+    ids = texts if names.dtype == pl.String else lines.as_ids(texts).cast(pl.Int64, strict=False)
     return ids.replace_strict(names, np.arange(network.n), default=None, return_dtype=pl.Int64)
 
 
 def label_values(texts: pl.Series) -> Array:
-    labels = text.as_ids(texts)
+    labels = lines.as_ids(texts)
     filled = labels.fill_null(0 if labels.dtype.is_integer() else "").to_numpy()
     return np.ma.masked_array(filled, labels.is_null().to_numpy())
 
@@ -167,7 +167,7 @@ def attach(
         notes.append("Some nodes are in several communities.")
     elif network.labels is not None and np.ma.is_masked(network.labels):
         notes.append(f"{np.ma.getmaskarray(network.labels).sum()} nodes have no label.")
-    return noted(network, *notes)
+    return with_notes(network, *notes)
 
 
 def _some_ids(network: Network) -> str:
@@ -177,7 +177,7 @@ def _some_ids(network: Network) -> str:
 
 def _extended_names(network: Network, texts: pl.Series) -> Array | None:
     names = series(np.arange(network.n) if network.names is None else network.names)
-    extra = texts.unique() if names.dtype == pl.String else text.as_ids(texts.unique())
+    extra = texts.unique() if names.dtype == pl.String else lines.as_ids(texts.unique())
     return pl.concat([names, extra.sort()]).to_numpy() if extra.dtype == names.dtype else None
 
 

@@ -164,7 +164,7 @@ def growing_base(name: str, n: int, m: int | None, mean_degree: float | None) ->
 
 def given_base(base: Any, n: int | None) -> Base:
     """From a graph, a path, or a table with either `model` and its options or `n` and `edges`."""
-    from plantednet.formats.access import read
+    from plantednet.formats.reading import read
     from plantednet.formats.folder import checksum
 
     if isinstance(base, dict) and "model" in base:

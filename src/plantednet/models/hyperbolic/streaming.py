@@ -15,7 +15,7 @@ import polars as pl
 from plantednet.core.network import Network
 from plantednet.errors import InputError, log
 from plantednet.formats import folder, ownership, parquet
-from plantednet.formats.access import FORMATS
+from plantednet.formats.table import FORMATS
 from plantednet.formats.tables import edge_table, node_table
 from plantednet.models.definition import Recipe
 from plantednet.models.hyperbolic.growing import Grower
@@ -160,7 +160,7 @@ def _claim_folder(out: Path, record: str, force: bool) -> None:
     """Keep the shards that the same request left, and clear any others only if forced."""
     marker = out / folder.INCOMPLETE
     resumes = marker.exists() and marker.read_text("utf-8") == record
-    earlier = ownership.own_files(out, FORMATS)
+    earlier = ownership.own_files(out)
     if earlier and not resumes and not force:
         raise InputError(
             f"{out} already holds another network. Choose another name, or replace it with --force."
@@ -194,7 +194,7 @@ def write_shards(
         resolve_threads(options.get("threads")),
     )
     growth, marker = grower.growth, target / folder.INCOMPLETE
-    ownership.own_files(target, FORMATS)  # Before the lock puts a file in somebody else's folder.
+    ownership.own_files(target)  # Before the lock puts a file in somebody else's folder.
     with connected(client) as cluster, exclusive(target):
         if options.get("seed") is None and (unfinished := folder.unfinished_request(target)):
             options["seed"] = unfinished["seed"]

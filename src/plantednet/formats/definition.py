@@ -1,4 +1,4 @@
-"""What every format's reader and writer have in common."""
+"""What a format declares, and what all readers and writers have in common."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,6 +8,8 @@ from plantednet.core.network import Network
 from plantednet.errors import InputError
 
 SIGNATURE = "plantednet:"
+NODE_ATTRIBUTES = frozenset({"names", "communities", "coordinates"})
+"""What a format holds if its nodes can have attributes."""
 
 
 def signature(network: Network) -> str:
@@ -45,11 +47,29 @@ class ReadOptions:
         return []
 
 
+def contents(network: Network) -> set[str]:
+    """What the network has beyond its edges, in the words of `Format.holds`."""
+    present = {
+        "weights": network.weights is not None,
+        "direction": network.directed,
+        "isolated nodes": not network.degrees.all(),
+        "names": network.names is not None,
+        "communities": network.labels is not None or network.memberships is not None,
+        "coordinates": network.angles is not None,
+    }
+    return {content for content, is_present in present.items() if is_present}
+
+
 @dataclass(frozen=True)
 class Format:
-    file_name: str
-    """Of the edges, in a network folder."""
+    """A file format, as a way from a path to a network and back."""
+
+    name: str
     suffixes: tuple[str, ...]
+    file_name: str
+    """The name of its file in a network folder."""
+    holds: frozenset[str]
+    """Which of a network's `contents` come back from a single file. A folder holds them all."""
     read: Callable[[Path, ReadOptions], Network]
-    write: Callable[[Network, Path], list[str]] | None
-    """Returns a note for each thing that the file cannot hold."""
+    write: Callable[[Network, Path], None] | None
+    """None if the format is only read."""

@@ -1,0 +1,75 @@
+"""Every format. A new one is a reader, a writer and an entry here."""
+
+import os
+from pathlib import Path
+
+from plantednet.formats import graph_files, graph_writers, lfr_files, matrices, parquet
+from plantednet.formats.definition import NODE_ATTRIBUTES, Format
+from plantednet.formats.text import edge_list
+from plantednet.runtime.catalogue import Catalogue
+
+_EDGE_LIST = frozenset({"weights", "direction", "names"})
+_MATRIX = frozenset({"weights", "direction", "isolated nodes"})
+_ATTRIBUTED_GRAPH = _MATRIX | NODE_ATTRIBUTES
+
+FORMATS = Catalogue(
+    "format",
+    [
+        Format(
+            "tsv",
+            (".tsv", ".csv", ".txt", ".edges", ".edgelist"),
+            "edges.tsv",
+            _EDGE_LIST,
+            edge_list.read,
+            edge_list.write,
+        ),
+        Format("parquet", (".parquet",), "edges.parquet", _EDGE_LIST, parquet.read, parquet.write),
+        Format(
+            "lfr",
+            (),
+            lfr_files.EDGES,
+            frozenset({"weights", "communities"}),
+            lfr_files.read,
+            lfr_files.write,
+        ),
+        Format(
+            "graphml",
+            (".graphml", ".xml"),
+            "network.graphml",
+            _ATTRIBUTED_GRAPH,
+            graph_files.read_graphml,
+            graph_writers.write_graphml,
+        ),
+        Format(
+            "gml",
+            (".gml",),
+            "network.gml",
+            _ATTRIBUTED_GRAPH,
+            graph_files.read_gml,
+            graph_writers.write_gml,
+        ),
+        Format(
+            "pajek",
+            (".net", ".paj", ".pajek"),
+            "network.net",
+            _MATRIX | {"names"},
+            graph_files.read_pajek,
+            None,
+        ),
+        Format("mtx", (".mtx",), "network.mtx", _MATRIX, matrices.read_mtx, matrices.write_mtx),
+        Format(
+            "mat",
+            (".mat",),
+            "network.mat",
+            _ATTRIBUTED_GRAPH,
+            matrices.read_mat,
+            matrices.write_mat,
+        ),
+    ],
+)
+
+
+def format_by_suffix(path: Path) -> str | None:
+    """The name of the format whose files end as `path` does, gzipped or not."""
+    suffix = os.path.splitext(path.name.lower().removesuffix(".gz"))[1]
+    return next((entry.name for entry in FORMATS.values() if suffix in entry.suffixes), None)

@@ -1,0 +1,49 @@
+"""Writing a network, as a folder or as a single file."""
+
+from pathlib import Path
+
+from plantednet.core.convert.any_graph import as_network
+from plantednet.core.network import GraphLike
+from plantednet.errors import InputError, log
+from plantednet.formats import folder, ownership
+from plantednet.formats.definition import contents
+from plantednet.formats.table import FORMATS, format_by_suffix
+from plantednet.runtime.files import PathLike, require_free, staged
+from plantednet.runtime.forks import require_unforked
+
+_NOT_FOLDERS = (".dat", ".gexf", ".json", ".xlsx", ".dot", ".gz", ".zip")
+
+
+def check_target(path: Path, format: str | None, force: bool) -> str:
+    """The format to write in. Commands ask before they start their work."""
+    by_suffix = format_by_suffix(path)
+    name = format or by_suffix or "tsv"
+    if FORMATS[name].write is None:
+        raise InputError(f"The format {name} can be read but not written.")
+    if path.suffix.lower() in _NOT_FOLDERS:
+        raise InputError(f"Cannot write a {path.suffix} file. Give a folder's name, and a format.")
+    if by_suffix is None:
+        ownership.replaceable_files(path, force)
+    elif name != by_suffix or path.suffix.lower() == ".gz":
+        raise InputError(f"Cannot write {path.name} as {name}. Give a folder's name instead.")
+    else:
+        require_free(path, force)
+    return name
+
+
+def write(
+    graph: GraphLike, path: PathLike, *, format: str | None = None, force: bool = False
+) -> None:
+    """`Network.write`, for any graph."""
+    require_unforked()
+    network, target = as_network(graph), Path(path)
+    entry = FORMATS[check_target(target, format, force)]
+    assert entry.write is not None
+    if not format_by_suffix(target):
+        with ownership.atomic_folder(target, force) as scratch:
+            folder.write_folder(network, scratch, entry)
+        return
+    with staged(target, force=force) as scratch:
+        entry.write(network, scratch)
+    if lost := sorted(contents(network) - entry.holds):
+        log.warning(f"A {target.suffix} file holds no {' or '.join(lost)}. A folder does.")
