@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from plantednet.models.classic import evolutionary as evolutionary
     from plantednet.models.classic import girvan_newman as girvan_newman
     from plantednet.models.hyperbolic.angles.attraction import soft_communities as soft_communities
-    from plantednet.models.hyperbolic.family import gpa as gpa
-    from plantednet.models.hyperbolic.family import npso as npso
-    from plantednet.models.hyperbolic.family import pso as pso
-    from plantednet.models.hyperbolic.streaming import edge_chunks as edge_chunks
-    from plantednet.models.hyperbolic.streaming import write_shards as write_shards
+    from plantednet.models.hyperbolic.model import gpa as gpa
+    from plantednet.models.hyperbolic.model import npso as npso
+    from plantednet.models.hyperbolic.model import pso as pso
+    from plantednet.models.streaming import edge_chunks as edge_chunks
+    from plantednet.models.streaming import write_shards as write_shards
     from plantednet.models.lfr.model import lfr as lfr
     from plantednet.models.replay import replay as replay
     from plantednet.tasks.communities.detection import detect as detect
@@ -37,22 +37,22 @@ _HOMES = {
     "barabasi_albert": "models.classic",
     "configuration": "models.classic",
     "detect": "tasks.communities.detection",
-    "edge_chunks": "models.hyperbolic.streaming",
+    "edge_chunks": "models.streaming",
     "evolutionary": "models.classic",
     "fit": "fitting.twin",
     "girvan_newman": "models.classic",
-    "gpa": "models.hyperbolic.family",
+    "gpa": "models.hyperbolic.model",
     "lfr": "models.lfr.model",
     "measure": "measures.measuring",
-    "npso": "models.hyperbolic.family",
+    "npso": "models.hyperbolic.model",
     "predict": "tasks.links.prediction",
-    "pso": "models.hyperbolic.family",
+    "pso": "models.hyperbolic.model",
     "read": "formats.reading",
     "replay": "models.replay",
     "run": "experiments.runner",
     "score": "tasks.communities.scores",
     "soft_communities": "models.hyperbolic.angles.attraction",
-    "write_shards": "models.hyperbolic.streaming",
+    "write_shards": "models.streaming",
 }
 __all__ = list(_HOMES)
 

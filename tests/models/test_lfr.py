@@ -35,7 +35,7 @@ def test_settings_that_must_work(requests):
 )
 def test_a_request_is_met_or_refused(**request):
     try:
-        net = pn.lfr.model.attempt(request)
+        net = pn.lfr.entry.attempt(request)
     except pn.InputError as error:
         assert error.proposals
     else:

@@ -11,7 +11,7 @@ from scipy.optimize import brentq
 from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.measures.measuring import measure
-from plantednet.models.base_graphs.laws import PowerLaw
+from plantednet.models.base_graphs.power_law import PowerLaw
 from plantednet.models.table import get_model
 from plantednet.runtime.seeds import derive_seed
 

@@ -6,12 +6,10 @@ only proposes changes. They are tried here, on the whole request and on several 
 
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from plantednet.errors import InputError
-
-if TYPE_CHECKING:
-    from plantednet.models.definition import Recipe
+from plantednet.models.recipe import Recipe
 
 Change = dict[str, Any]
 """New values for options. None leaves an option out."""
@@ -34,7 +32,7 @@ class UnmetError(InputError):
 
 
 class _Search:
-    def __init__(self, plan: Callable[[Change], "Recipe"], options: Change) -> None:
+    def __init__(self, plan: Callable[[Change], Recipe], options: Change) -> None:
         self.plan, self.options = plan, options
         self.work_left = _WORK
         self.untested: list[Change] = []
@@ -58,7 +56,7 @@ class _Search:
         defaults = self.plan(self._changed(change)).parameters
         change = self._essence({k: defaults.get(k) if v is None else v for k, v in change.items()})
         recipe = self.plan(self._changed(change))
-        if recipe.rehearse is None:
+        if recipe.trial_run is None:
             return change
         if recipe.work > self.work_left:
             self.untested += [change] if change and change not in self.untested else []
@@ -69,7 +67,7 @@ class _Search:
         for seed in *own, *range(count):
             self.work_left -= recipe.work
             try:
-                recipe.rehearse(seed)
+                recipe.trial_run(seed)
             except InputError:
                 self.work_left -= recipe.work  # Giving up takes several attempts.
                 raise
@@ -122,7 +120,7 @@ def _worded(change: Change) -> str:
 
 
 def advised(
-    error: UnmetError, model: str, plan: Callable[[Change], "Recipe"], options: Change
+    error: UnmetError, model: str, plan: Callable[[Change], Recipe], options: Change
 ) -> InputError:
     """The refusal of `options`, with the changes to them that proved to work."""
     search = _Search(plan, options)

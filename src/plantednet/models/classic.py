@@ -8,61 +8,65 @@ import numpy as np
 from plantednet.core.network import Network
 from plantednet.core.pairs import edge_keys, key_pairs
 from plantednet.models.advice import UnmetError
-from plantednet.models.base_graphs import bases
-from plantednet.models.definition import (
-    Real,
-    Recipe,
-    Seed,
-    Size,
-    Threads,
-    Whole,
-    model,
-    option,
-    refuse_unused,
-)
-from plantednet.models.lfr.model import (
+from plantednet.models.base_graphs.bases import growing_base, link_counts
+from plantednet.models.base_graphs.degrees import given_degrees, power_law_degrees
+from plantednet.models.base_graphs.game import GAME, Game
+from plantednet.models.checks import refuse_unused, required_size
+from plantednet.models.definition import Recipe, model
+from plantednet.models.shared_options import (
+    DegreeExponent,
     Degrees,
-    Gamma,
     MaxDegree,
     MeanDegree,
     Mixing,
     OptionalSize,
-    size_of,
+    Size,
 )
+from plantednet.references import BARABASI_1999, GIRVAN_2002, MOLLOY_1995, PONCELA_2008
 from plantednet.runtime.arrays import Array
+from plantednet.runtime.options import Seed, Threads, option
 from plantednet.runtime.seeds import stream
 
 VERSION = 2
 
-Links = Annotated[Whole, option("Links that each new node makes.", ge=1)]
+Links = Annotated[int, option("The links that each new node makes.", symbol="m", ge=1)]
+Temptation = Annotated[
+    float, option("A defector's payoff against a cooperator.", symbol="b", ge=1, le=1e6)
+]
+Selection = Annotated[
+    float, option("How much payoffs count when a newcomer links.", symbol="ε", ge=0, le=1)
+]
+Additions = Annotated[int, option("The nodes that are added in each cycle.", ge=1, le=2**31)]
+Rounds = Annotated[int, option("The rounds of the game in each cycle.", ge=1)]
 
 
-@model(VERSION)
+@model(MOLLOY_1995, version=VERSION, example="--n 1000 --mean-degree 10")
 def configuration(
     n: OptionalSize = None,
     *,
     mean_degree: MeanDegree = None,
     max_degree: MaxDegree = None,
-    gamma: Gamma = None,
+    gamma: DegreeExponent = None,
     degrees: Degrees = None,
     seed: Seed = None,
     threads: Threads = None,
 ) -> Recipe:
     """A random simple graph with exactly the given degrees, or with power-law ones.
 
-    Stubs are paired at random, and loops and repeats are mended by swaps, not dropped.
+    Stubs are paired at random, and loops and repeats are removed by swaps, not dropped.
 
     >>> configuration(degrees=[3, 2, 2, 1], seed=1).degrees.tolist()
     [3, 2, 2, 1]
     """
     if degrees is None:
-        source = bases.power_law_degrees(size_of(n), mean_degree, max_degree, gamma, size_of(n) - 1)
+        n = required_size(n)
+        source = power_law_degrees(n, mean_degree, max_degree, gamma, n - 1)
     else:
         refuse_unused("degrees", mean_degree=mean_degree, max_degree=max_degree, gamma=gamma)
-        source = bases.given_degrees(n, degrees)
+        source = given_degrees(n, degrees)
 
     def build(seed: int, threads: int) -> Network:
-        from plantednet.models.lfr.wiring import configuration_edges
+        from plantednet.models.base_graphs.configuration import configuration_edges
 
         edges = configuration_edges(source.draw(stream(seed, "base")), stream(seed, "links"))
         assert edges is not None, "the degrees are graphical"
@@ -74,52 +78,48 @@ def configuration(
         {"n": source.n, **source.parameters},
         memory,
         has_communities=False,
-        rehearse=lambda seed: source.draw(stream(seed, "base")),
+        trial_run=lambda seed: source.draw(stream(seed, "base")),
     )
 
 
-@model(VERSION)
+@model(BARABASI_1999, version=VERSION, example="--n 1000 --m 5")
 def barabasi_albert(
     n: Size, *, m: Links = 10, seed: Seed = None, threads: Threads = None
 ) -> Recipe:
-    """From a clique of m + 1, each new node links to `m` others, in proportion to their degrees.
+    """Growth by preferential attachment.
+
+    From a clique of m + 1, each new node links to `m` others, in proportion to their degrees.
 
     >>> barabasi_albert(100, m=2, seed=1)
     <Network (barabasi_albert): 100 nodes, 197 edges>
     """
-    base = bases.growing_base("ba", n, m, None)
+    base = growing_base("ba", n, m, None)
     return Recipe(
         lambda seed, _: base.draw(stream(seed, "base")), {}, n * (40 + 8 * m), has_communities=False
     )
 
 
-@model(VERSION)
+@model(PONCELA_2008, version=VERSION, example="--n 1000 --m 5")
 def evolutionary(
     n: Size,
     *,
     m: Links = 10,
-    temptation: Annotated[
-        Real, option("b: a defector's payoff.", ge=1, le=1e6)
-    ] = bases.GAME.temptation,
-    selection: Annotated[
-        Real, option("ε: how much payoffs count.", ge=0, le=1)
-    ] = bases.GAME.selection,
-    additions: Annotated[
-        Whole, option("New nodes in a cycle.", ge=1, le=2**31)
-    ] = bases.GAME.additions,
-    rounds: Annotated[Whole, option("Rounds of the game in a cycle.", ge=1)] = bases.GAME.rounds,
+    temptation: Temptation = GAME.temptation,
+    selection: Selection = GAME.selection,
+    additions: Additions = GAME.additions,
+    rounds: Rounds = GAME.rounds,
     seed: Seed = None,
     threads: Threads = None,
 ) -> Recipe:
-    """Evolutionary preferential attachment (Poncela and others, 2008).
+    """Growth by attachment to high payoffs in a prisoner's dilemma.
 
-    Nodes play a prisoner's dilemma with their neighbours, and copy those who do better. A newcomer
+    Nodes play the game with their neighbours, and copy those who do better. A newcomer
     links to `m` nodes in proportion to 1 − ε + ε × payoff. The time is quadratic in n.
 
     >>> evolutionary(100, m=2, seed=1)
     <Network (evolutionary): 100 nodes, 197 edges>
     """
-    counts, game = bases.link_counts(n, m), bases.Game(temptation, selection, additions, rounds)
+    counts, game = link_counts(n, m), Game(temptation, selection, additions, rounds)
     game.check_size(n)
 
     def build(seed: int, threads: int) -> Network:
@@ -149,19 +149,19 @@ def _nth_pair(index: Array) -> tuple[Array, Array]:
     return index - second * (second - 1) // 2, second
 
 
-@model(VERSION)
+@model(GIRVAN_2002, version=VERSION, example="--mixing 0.25")
 def girvan_newman(
     n: Size = 128,
     *,
     mixing: Mixing = 0.25,
-    communities: Annotated[Whole, option("Number of equal groups.", ge=2)] = 4,
-    mean_degree: Annotated[Real, option("Each node's expected degree.", gt=0)] = 16.0,
+    communities: Annotated[int, option("The number of equal groups.", ge=2)] = 4,
+    mean_degree: Annotated[float, option("Each node's expected degree.", symbol="z", gt=0)] = 16.0,
     seed: Seed = None,
     threads: Threads = None,
 ) -> Recipe:
-    """The benchmark of Girvan and Newman (2002): equal groups, and every link independent.
+    """The classic benchmark of equal groups with independent links.
 
-    A node expects `mixing` × `mean_degree` links (their z_out) to other groups. So degrees and
+    A node expects `mixing` × `mean_degree` links (z_out) to other groups. So degrees and
     mixing vary from network to network; `lfr` with given degrees and sizes fixes both.
 
     >>> [len(group) for group in girvan_newman(mixing=0.3, seed=1).communities]

@@ -6,168 +6,122 @@ the signature cannot, and returns a `Recipe`. So an experiment can be validated 
 
 import functools
 import inspect
-import sys
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Generic, ParamSpec
+import os
+import platform
+import typing
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, ParamSpec
 
 import numpy as np
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, validate_call
 
 from plantednet import __version__
 from plantednet.core.network import Network
-from plantednet.errors import InputError, invalid, unknown
+from plantednet.errors import InputError
 from plantednet.models.advice import UnmetError, advised
+from plantednet.models.recipe import Recipe as Recipe
 from plantednet.models.synonyms import our_names
-from plantednet.runtime.arrays import Array
+from plantednet.references import Reference
 from plantednet.runtime.interrupts import interruptible
-from plantednet.runtime.machine import MAX_NODES, require_memory, resolve_threads
+from plantednet.runtime.machine import require_memory, resolve_threads
+from plantednet.runtime.options import Option, Options, Seed, Threads, document
 from plantednet.runtime.seeds import resolve_seed
 
 P = ParamSpec("P")
 
 
-def _number(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("it must be a number")
-    return value.item() if isinstance(value, np.generic) else value
+def _run_options(*, seed: Seed = None, threads: Threads = None) -> None:
+    """Every model takes these, whether it declares them or not. They are not its parameters."""
 
 
-def option(help: str, **limits: Any) -> Any:
-    return Field(description=help, **limits)
+_RUN_OPTIONS = Options(_run_options)
 
 
-Whole = Annotated[int, BeforeValidator(_number)]
-Real = Annotated[float, BeforeValidator(_number)]
-# Marks a sequence of numbers, which `numbers` checks. A flat list of them is not an axis.
-Numbers = Annotated[Any, "numbers"]
-Size = Annotated[Whole, option("Number of nodes.", ge=2, le=MAX_NODES)]
-Seed = Annotated[Whole | None, option("Drawn and recorded if not given.")]
-Threads = Annotated[Whole | None, option("All cores by default. It never changes the result.")]
+def _takes_path(option: Option) -> bool:
+    classes = (typing.get_origin(kind) or kind for kind in option.kinds)
+    return any(isinstance(kind, type) and issubclass(kind, os.PathLike) for kind in classes)
 
 
-def numbers(
-    name: str, values: Any, *, length: int | None = None, low: float = -np.inf, high: float = np.inf
-) -> Array:
-    """A checked array of finite numbers."""
-    try:
-        array = np.array(values, float)
-    except (TypeError, ValueError):
-        array = np.empty(0)
-    if array.ndim != 1 or len(array) == 0:
-        raise InputError(f"{name}={values!r:.60}: it must be a list of numbers.")
-    if length is not None and len(array) != length:
-        raise InputError(f"{name} has {len(array)} values. Give {length}.")
-    bad = ~np.isfinite(array) | (array < low)
-    if bad.any():
-        bound = "" if low == -np.inf else f" and at least {low:g}"
-        raise InputError(f"{name} holds {array[bad][0]:g}. Every value must be finite{bound}.")
-    if array.max() > high:
-        raise InputError(f"{name} holds {array.max():g}. Every value must be at most {high:g}.")
-    return array
+def _choices(option: Option) -> list[object]:
+    literals = (kind for kind in option.kinds if typing.get_origin(kind) is Literal)
+    return [choice for literal in literals for choice in typing.get_args(literal)]
 
 
-def whole_numbers(name: str, values: Any, *, length: int | None = None, low: int = 0) -> Array:
-    array = numbers(name, values, length=length, low=low)
-    bad = (array != np.floor(array)) | (array > MAX_NODES)
-    if bad.any():
-        raise InputError(f"{name} holds {array[bad][0]:g}. It takes whole numbers below 2**31.")
-    return array.astype(np.int64)
+def _plain(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
-def refuse_unused(context: str, **options: Any) -> None:
-    """An option that would have no effect is an error, not something to ignore."""
-    for name, value in options.items():
-        if value is not None:
-            raise InputError(f"{name} has no effect with {context}. Leave it out.")
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A model's entry in the table. `model` makes one, and describes the fields."""
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """A checked request. `build` takes the seed and the thread count."""
-
-    build: Callable[[int, int], Network]
-    resolved: dict[str, Any]
-    """The parameters whose plain, resolved values differ from what was passed."""
-    memory: float
-    """Peak bytes."""
-    has_communities: bool = True
-    overlapping: bool = False
-    remedy: str = ""
-    """What else to do if the memory is too small."""
-    parameters: dict[str, Any] = field(default_factory=dict)
-    """All parameters that are in effect, as plain data."""
-    rehearse: Callable[[int], object] | None = None
-    """For a `build` that may refuse a seed: a shorter search, which succeeds only if that does."""
-    extra_work: float = 0
+    declare: Callable[..., Recipe]
+    references: tuple[Reference, ...]
+    version: int
+    example: str
+    has_coordinates: bool
+    streams: bool
 
     @property
-    def work(self) -> float:
-        """A rough cost of building, in bytes handled."""
-        return self.memory + self.extra_work
+    def name(self) -> str:
+        return self.declare.__name__
 
-
-class Model(Generic[P]):
-    def __init__(self, declare: Callable[P, Recipe], version: int) -> None:
-        self.declare = declare
-        self.name = declare.__name__
-        self.version = version
-        self.signature = inspect.signature(declare)
-        self.defaults = {name: entry.default for name, entry in self.signature.parameters.items()}
+    @property
+    def summary(self) -> str:
+        """The first sentence of its docstring."""
+        paragraph = " ".join((inspect.getdoc(self.declare) or "").partition("\n\n")[0].split())
+        sentence, stop, _ = paragraph.partition(". ")
+        return sentence + stop.rstrip()
 
     @functools.cached_property
-    def _validate(self) -> Callable[..., dict[str, Any]]:
+    def _signature(self) -> inspect.Signature:
+        return inspect.signature(self.declare)
+
+    @functools.cached_property
+    def options(self) -> Options:
+        options = Options(self.declare)
+        options.update({name: item for name, item in _RUN_OPTIONS.items() if name not in options})
+        return options
+
+    @functools.cached_property
+    def call(self) -> Callable[..., Network]:
+        """The public function."""
+        parameters = {**self._signature.parameters}
+        for name, parameter in inspect.signature(_run_options).parameters.items():
+            parameters.setdefault(name, parameter)
+        signature = inspect.Signature(list(parameters.values()))
+
         @functools.wraps(self.declare)
-        def collect(**options: Any) -> dict[str, Any]:
-            return options
+        def call(*positional: Any, **named: Any) -> Network:
+            # Names are left to `generate`, which suggests the right one for an unknown one.
+            return self.generate(dict(**signature.bind_partial(*positional).arguments, **named))
 
-        return validate_call(config=ConfigDict(allow_inf_nan=False))(collect)
+        call.__annotations__ = {**call.__annotations__, "return": Network}
+        call.__dict__.update(entry=self, __signature__=signature)
+        return document(call, self.options, self.references, returns=Network)
 
-    def _advised(self, error: UnmetError, options: dict[str, Any]) -> InputError:
-        def plan_with_room(changed: dict[str, Any]) -> Recipe:
-            recipe = self._plan(changed)
-            self.require_room(recipe)
-            return recipe
+    @property
+    def file_options(self) -> tuple[str, ...]:
+        """The options that may name a file: those whose type includes a path."""
+        return tuple(name for name, option in self.options.items() if _takes_path(option))
 
-        return advised(error, self.name, plan_with_room, options)
+    def input_files(self, options: Mapping[str, Any]) -> dict[str, str]:
+        """The paths among these values, as written. An option's named choices are not paths."""
+        return {
+            name: os.fspath(value)
+            for name in self.file_options
+            if isinstance(value := options.get(name), str | os.PathLike)
+            and value not in _choices(self.options[name])
+        }
 
     def plan(self, options: dict[str, Any]) -> Recipe:
+        """Check the options without generating."""
         try:
             return self._plan(options)
         except UnmetError as error:
             raise self._advised(error, options) from None
-
-    def _plan(self, options: dict[str, Any]) -> Recipe:
-        for name in options:
-            if name not in self.defaults:
-                meant = our_names(str(name), self.defaults)
-                raise unknown(f"{self.name} option", name, self.defaults, meant)
-        try:
-            checked = self._validate(**options)
-        except ValidationError as error:
-            raise invalid(error) from None
-        declare: Callable[..., Recipe] = self.declare
-        recipe = declare(**checked)
-        parameters = {
-            name: value.tolist() if isinstance(value, np.ndarray) else value
-            for name, value in (self.defaults | checked | recipe.resolved).items()
-            if value is not None and name not in ("seed", "threads")
-        }
-        return replace(recipe, parameters=parameters)
-
-    def require_room(self, recipe: Recipe) -> None:
-        what = f"{self.name} with n={recipe.parameters.get('n')}"
-        require_memory(recipe.memory, what, f"Ask for fewer nodes or links{recipe.remedy}.")
-
-    def provenance(self, recipe: Recipe, seed: int) -> dict[str, Any]:
-        python = ".".join(map(str, sys.version_info[:3]))
-        versions = {"generator": self.version, "plantednet": __version__, "numpy": np.__version__}
-        return {
-            "model": self.name,
-            "parameters": recipe.parameters,
-            "seed": seed,
-            "versions": versions | {"python": python},
-        }
 
     def generate(self, options: dict[str, Any]) -> Network:
         try:
@@ -181,31 +135,94 @@ class Model(Generic[P]):
         seed, threads = resolve_seed(options.get("seed")), resolve_threads(options.get("threads"))
         self.require_room(recipe)
         network = interruptible(recipe.build, seed, threads, size=recipe.work)
-        mean_degree = len(network.edges) * (1 if network.directed else 2) / network.n
+        self._require(network, Network, "its recipe must build")
+        # A network taken from another model comes with a record that is no longer true.
+        notes = {} if "model" in network.provenance else network.provenance
+        mean_degree = len(network.edges) * (1 if network.directed else 2) / max(1, network.n)
         achieved = {"edges": len(network.edges), "mean_degree": mean_degree}
-        achieved |= network.provenance.get("achieved", {})
-        provenance = self.provenance(recipe, seed) | network.provenance | {"achieved": achieved}
+        achieved |= notes.get("achieved", {})
+        provenance = self.provenance(recipe, seed) | notes | {"achieved": achieved}
         return replace(network, provenance=provenance)
 
+    def require_room(self, recipe: Recipe) -> None:
+        """Refuse a recipe that needs more memory than there is."""
+        size = f" with n={recipe.parameters['n']}" if "n" in recipe.parameters else ""
+        remedy = f"Ask for fewer nodes or links{recipe.remedy}."
+        require_memory(recipe.memory, self.name + size, remedy)
 
-def model(version: int) -> Callable[[Callable[P, Recipe]], Callable[P, Network]]:
-    """Make a declaration into the public call. Raise `version` when a seed's network changes."""
+    def provenance(self, recipe: Recipe, seed: int) -> dict[str, Any]:
+        versions = {"generator": self.version, "plantednet": __version__, "numpy": np.__version__}
+        return {
+            "model": self.name,
+            "parameters": recipe.parameters,
+            "seed": seed,
+            "versions": versions | {"python": platform.python_version()},
+        }
+
+    def _plan(self, options: dict[str, Any]) -> Recipe:
+        checked = self.options.check(options, lambda word: our_names(word, self.options))
+        declared = self._signature.parameters
+        recipe = self.declare(**{name: checked[name] for name in checked if name in declared})
+        self._require(recipe, Recipe, "it must return")
+        values = dict.fromkeys(declared) | self.options.defaults | checked | recipe.resolved
+        parameters = {
+            name: _plain(value)
+            for name, value in values.items()
+            if value is not None and name not in _RUN_OPTIONS
+        }
+        return replace(recipe, parameters=parameters)
+
+    def _require(self, value: object, kind: type, rule: str) -> None:
+        if not isinstance(value, kind):
+            raise InputError(
+                f"The model {self.name!r} is broken: {rule} a {kind.__name__}, "
+                f"not {type(value).__name__}."
+            )
+
+    def _advised(self, error: UnmetError, options: dict[str, Any]) -> InputError:
+        def plan_with_room(changed: dict[str, Any]) -> Recipe:
+            recipe = self._plan(changed)
+            self.require_room(recipe)
+            return recipe
+
+        return advised(error, self.name, plan_with_room, options)
+
+
+def model(
+    *references: Reference,
+    version: int,
+    example: str = "",
+    has_coordinates: bool = False,
+    streams: bool = False,
+) -> Callable[[Callable[P, Recipe]], Callable[P, Network]]:
+    """Make a function from options to a `Recipe` into a model's public call.
+
+    The call returns the network, and also takes `seed` and `threads`. Its `entry` is the `Model`.
+
+    Parameters
+    ----------
+    *references : Reference
+        The papers that define the model.
+    version : int
+        Raise it whenever a seed's network changes.
+    example : str, default ''
+        Flags for the example in the command's help.
+    has_coordinates : bool, default False
+        Whether its networks have angles and radii.
+    streams : bool, default False
+        Whether `edge_chunks` and `write_shards` take it. Only the hyperbolic models can.
+
+    Examples
+    --------
+    >>> @model(version=1)
+    ... def star(leaves: int = 3):
+    ...     edges = [(0, leaf + 1) for leaf in range(leaves)]
+    ...     return Recipe(lambda seed, threads: Network.from_edges(edges), has_communities=False)
+    >>> star(5, seed=1)
+    <Network (star): 6 nodes, 5 edges>
+    """
 
     def decorate(declare: Callable[P, Recipe]) -> Callable[P, Network]:
-        definition = Model(declare, version)
-        names = inspect.getfullargspec(declare).args
-
-        @functools.wraps(declare)
-        def generate(*positional: Any, **options: Any) -> Network:
-            # Signature.bind_partial is slow enough to show in a small network's time.
-            named = zip(names, positional, strict=False)
-            if len(positional) > len(names):
-                raise TypeError(f"{definition.name}() takes only {', '.join(names)} by position.")
-            return definition.generate(dict(**dict(named), **options))
-
-        plain = [p.replace(annotation=p.empty) for p in definition.signature.parameters.values()]
-        shown = inspect.Signature(plain, return_annotation=Network)
-        generate.__dict__.update(model=definition, __signature__=shown)
-        return generate
+        return Model(declare, references, version, example, has_coordinates, streams).call
 
     return decorate

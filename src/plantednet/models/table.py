@@ -1,53 +1,23 @@
-"""Parameters in, Network out. One table of models serves Python, commands and experiments."""
+"""The one table of models, for Python, the commands and experiments. A model is one line here."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from plantednet.models.definition import Model
+from plantednet.runtime.catalogue import Catalogue, entries_in
 
-from plantednet.errors import look_up
+# isort: off
+from plantednet.models.hyperbolic.model import npso as npso
+from plantednet.models.hyperbolic.model import pso as pso
+from plantednet.models.hyperbolic.model import gpa as gpa
+from plantednet.models.lfr.model import lfr as lfr
+from plantednet.models.classic import girvan_newman as girvan_newman
+from plantednet.models.classic import configuration as configuration
+from plantednet.models.classic import barabasi_albert as barabasi_albert
+from plantednet.models.classic import evolutionary as evolutionary
 
-if TYPE_CHECKING:
-    from plantednet.models.definition import Model
+# isort: on
 
-# Each model's module, summary and example flags. A module loads only when its model is used.
-MODELS = {
-    "npso": (
-        "hyperbolic",
-        "Hyperbolic network with planted communities.",
-        "--n 1000 --m 10 --communities 8 --temperature 0.3",
-    ),
-    "pso": (
-        "hyperbolic",
-        "Hyperbolic network with uniform angles and no communities.",
-        "--n 1000 --m 10",
-    ),
-    "gpa": (
-        "hyperbolic",
-        "Hyperbolic network whose angles attract newcomers.",
-        "--n 1000 --attractiveness 0.1",
-    ),
-    "lfr": (
-        "lfr",
-        "LFR communities on a CM, BA, EV or given base network.",
-        "--n 5000 --mixing 0.3 --base ba --m 15",
-    ),
-    "girvan_newman": ("classic", "Equal groups with independent links.", "--mixing 0.25"),
-    "configuration": (
-        "classic",
-        "Random simple graph with power-law or given degrees.",
-        "--n 1000 --mean-degree 10",
-    ),
-    "barabasi_albert": ("classic", "Preferential attachment.", "--n 1000 --m 5"),
-    "evolutionary": ("classic", "Attachment by payoff in a prisoner's dilemma.", "--n 1000 --m 5"),
-}
+MODELS = Catalogue("model", entries_in(globals(), Model), "plantednet.models")
 
 
-def get_model(name: object) -> "Model[Any]":
-    name = name.replace("-", "_") if isinstance(name, str) else name
-    module = look_up("model", name, MODELS)[0]
-    return getattr(
-        import_module(
-            f"plantednet.models.{module}"
-            + {"hyperbolic": ".family", "lfr": ".model"}.get(module, "")
-        ),
-        str(name),
-    ).model  # type: ignore[no-any-return]
+def get_model(name: object) -> Model:
+    """The model of that name, in which dashes may stand for underscores."""
+    return MODELS[str(name).replace("-", "_")]

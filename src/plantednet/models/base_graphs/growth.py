@@ -8,7 +8,7 @@ from plantednet.core.pairs import all_pairs
 from plantednet.kernels.draws import IN_CACHE, below, new_state, peek_below, uniform, weighted
 from plantednet.kernels.jit import inlined, kernel, subroutine
 from plantednet.kernels.lanes import prefetch
-from plantednet.models.base_graphs.bases import Game
+from plantednet.models.base_graphs.game import Game
 from plantednet.runtime.arrays import Array, offsets
 from plantednet.runtime.machine import spans
 

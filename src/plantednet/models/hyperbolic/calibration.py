@@ -6,7 +6,7 @@ from plantednet.core.communities import leaves_community, outside_shares
 from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.models.hyperbolic.geometry import HOTTEST
-from plantednet.models.hyperbolic.growing import Grower
+from plantednet.models.hyperbolic.grower import Grower
 
 _GOOD = 0.001
 _TOLERANCE = 0.01

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from plantednet.kernels.draws import new_state
-from plantednet.models.base_graphs.laws import PowerLaw, draw_sizes
+from plantednet.models.base_graphs.power_law import PowerLaw, draw_sizes
 from plantednet.models.lfr import mending
 from plantednet.models.lfr.request import ROUNDING, Request
 from plantednet.models.lfr.seating import Seating, assign

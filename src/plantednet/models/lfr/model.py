@@ -1,90 +1,133 @@
 """LFR on a base network (Orman and Labatut, 2010)."""
 
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from plantednet.core.network import Network
+from plantednet.core.network import GraphLike, Network
 from plantednet.errors import InputError
-from plantednet.models.base_graphs import bases
-from plantednet.models.definition import (
-    Numbers,
-    Real,
-    Recipe,
-    Seed,
-    Threads,
-    Whole,
-    model,
-    option,
-    refuse_unused,
-    whole_numbers,
-)
+from plantednet.models.base_graphs.bases import BASES, Base, growing_base
+from plantednet.models.base_graphs.degrees import DegreeSequence, given_degrees, power_law_degrees
+from plantednet.models.checks import refuse_unused, required_size, whole_numbers
+from plantednet.models.definition import Recipe, model
+from plantednet.models.lfr.given_base import given_base
 from plantednet.models.lfr.request import Request
-from plantednet.runtime.machine import MAX_NODES, require_memory
+from plantednet.models.shared_options import (
+    DegreeExponent,
+    Degrees,
+    Integers,
+    MaxDegree,
+    MeanDegree,
+    Mixing,
+    OptionalSize,
+    list_option,
+)
+from plantednet.references import LANCICHINETTI_2008, LANCICHINETTI_2009, ORMAN_2010
+from plantednet.runtime.files import PathLike
+from plantednet.runtime.options import Seed, Threads, option
 from plantednet.runtime.seeds import stream
 
-VERSION = 3
-_REHEARSAL_EFFORT = 0.25
+_TRIAL_EFFORT = 0.25
 
-OptionalSize = Annotated[
-    Whole | None, option("Number of nodes, unless other options fix it.", ge=2, le=MAX_NODES)
+BaseNetwork = Annotated[
+    Literal["cm", "ba", "ev"] | PathLike | GraphLike | dict[str, Any],
+    option(
+        "The network to rewire, which fixes the degrees: the configuration model (cm), "
+        "Barabási–Albert (ba), evolutionary attachment (ev), your own network or its file, or a "
+        "table with a model's name and options.",
+        checked=False,
+        shown_as="'cm', 'ba', 'ev', a graph, a path or a dict",
+    ),
 ]
-Mixing = Annotated[
-    Real, option("μ: the share of a node's links that leave its community.", ge=0, le=1)
+Links = Annotated[
+    int | None,
+    option("The links that each new node makes, with base ba or ev: 10 by default.", ge=1),
 ]
-MeanDegree = Annotated[Real | None, option("20 by default, if that fits.", ge=1)]
-MaxDegree = Annotated[Whole | None, option("By default 3 × mean_degree, if that fits.", ge=1)]
-Gamma = Annotated[Real | None, option("Exponent γ of the degrees. 3 by default.", ge=0, le=20)]
-Degrees = Annotated[Numbers, option("Each node's degree, in place of a power law.")]
-Bound = Annotated[Whole | None, option("By default it follows the degrees.", ge=1)]
+SizeExponent = Annotated[
+    float | None,
+    option(
+        "The exponent of the community sizes' power law: 2 by default.", symbol="β", ge=0, le=20
+    ),
+]
+MinCommunity = Annotated[
+    int | None,
+    option("The smallest community size. By default it follows the degrees.", symbol="s_min", ge=1),
+]
+MaxCommunity = Annotated[
+    int | None,
+    option("The largest community size. By default it follows the degrees.", symbol="s_max", ge=1),
+]
+CommunitySizes = Annotated[
+    Integers | None, list_option("Each community's size, in place of a power law.", "int")
+]
+HubCommunity = Annotated[
+    bool, option("Let the hubs that max_community cannot hold share one larger community.")
+]
+OverlappingNodes = Annotated[
+    int, option("The number of nodes that are in several communities.", ge=0)
+]
+Memberships = Annotated[
+    int | None,
+    option("The communities of each overlapping node: 2 by default.", symbol="ν", ge=2, le=100),
+]
+WeightMixing = Annotated[
+    float | None,
+    option(
+        "The share of a node's strength that leaves its community. Giving it or weight_exponent "
+        "makes the network weighted, and it is then equal to mixing by default.",
+        symbol="μ_w",
+        ge=0,
+        le=1,
+    ),
+]
+WeightExponent = Annotated[
+    float | None,
+    option(
+        "A node's strength is its degree to this power: 1.5 by default in a weighted network.",
+        symbol="β (2009)",
+        ge=0,
+        le=10,
+    ),
+]
+Directed = Annotated[
+    bool, option("Make directed links, with base cm. The degree options are then for in-degrees.")
+]
 
 
-def size_of(n: int | None) -> int:
-    if n is None:
-        raise InputError("n is required.")
-    require_memory(200.0 * n, f"A network with n={n}", "Ask for fewer nodes.")
-    return n
-
-
-@model(VERSION)
+@model(
+    LANCICHINETTI_2008,
+    LANCICHINETTI_2009,
+    ORMAN_2010,
+    version=3,
+    example="--n 5000 --mixing 0.3 --base ba --m 15",
+)
 def lfr(
     n: OptionalSize = None,
     *,
     mixing: Mixing = 0.3,
-    base: Annotated[Any, option("cm, ba, ev, or a network to rewire.")] = "cm",
+    base: BaseNetwork = "cm",
     mean_degree: MeanDegree = None,
     max_degree: MaxDegree = None,
-    gamma: Gamma = None,
+    gamma: DegreeExponent = None,
     degrees: Degrees = None,
-    m: Annotated[
-        Whole | None, option("Links of each new node, for ba and ev. Default 10.", ge=1)
-    ] = None,
-    size_exponent: Annotated[
-        Real | None, option("β of the sizes. 2 by default.", ge=0, le=20)
-    ] = None,
-    min_community: Bound = None,
-    max_community: Bound = None,
-    community_sizes: Annotated[Numbers, option("The sizes, in place of a power law.")] = None,
-    hub_community: Annotated[
-        bool, option("Let hubs that max_community cannot hold share one larger community.")
-    ] = False,
-    overlapping_nodes: Annotated[Whole, option("Nodes in several communities.", ge=0)] = 0,
-    memberships: Annotated[
-        Whole | None, option("Communities of each such node. Default 2.", ge=2, le=100)
-    ] = None,
-    weight_mixing: Annotated[
-        Real | None, option("μ_w: as mixing, for strength. Gives weights.", ge=0, le=1)
-    ] = None,
-    weight_exponent: Annotated[
-        Real | None, option("Strength is degree to this power. Default 1.5.", ge=0, le=10)
-    ] = None,
-    directed: Annotated[bool, option("Make arcs. The degree options are for in-degrees.")] = False,
+    m: Links = None,
+    size_exponent: SizeExponent = None,
+    min_community: MinCommunity = None,
+    max_community: MaxCommunity = None,
+    community_sizes: CommunitySizes = None,
+    hub_community: HubCommunity = False,
+    overlapping_nodes: OverlappingNodes = 0,
+    memberships: Memberships = None,
+    weight_mixing: WeightMixing = None,
+    weight_exponent: WeightExponent = None,
+    directed: Directed = False,
     seed: Seed = None,
     threads: Threads = None,
 ) -> Recipe:
-    """LFR: take a base network, draw communities, and rewire to the `mixing` μ.
+    """LFR communities on a CM, BA, EV or given base network.
 
-    Every node keeps its base degree, and has a share μ of its links outside its community, up to
-    rounding. Base links stay where that allows. A request that cannot be met is refused.
+    It takes a base network, draws communities, and rewires to the `mixing` μ. Every node keeps its
+    base degree, and has a share μ of its links outside its community, up to rounding. Base links
+    stay where that allows. A request that cannot be met is refused.
     With overlap there are no `labels`; use `communities`, or pass the network to `score`.
 
     >>> net = lfr(1000, mixing=0.4, mean_degree=20, max_degree=50, seed=1)
@@ -103,7 +146,7 @@ def lfr(
         )
     elif size_exponent is None:
         size_exponent = 2.0
-    name = base if isinstance(base, str) and base in bases.BASES else None
+    name = base if isinstance(base, str) and base in BASES else None
     if name and n is None and degrees is None and sizes is not None:
         n = max(2, int(sizes.sum()) - overlapping_nodes * ((memberships or 2) - 1))
     # It may be given without effect, in a sweep over overlapping_nodes that includes 0.
@@ -130,24 +173,24 @@ def lfr(
         request.check()
         return request
 
-    source: bases.Base | bases.Degrees
+    source: Base | DegreeSequence
     if name == "cm":
         refuse_unused("base='cm'", m=m)
         if degrees is not None:
             refuse_unused("degrees", mean_degree=mean_degree, max_degree=max_degree, gamma=gamma)
-            source = bases.given_degrees(n, degrees, directed)
+            source = given_degrees(n, degrees, directed)
         else:
-            asked = request_for(size_of(n))
+            asked = request_for(required_size(n))
             room = asked.room_for_default_degrees if mean_degree is None else asked.largest_degree
-            source = bases.power_law_degrees(size_of(n), mean_degree, max_degree, gamma, room)
+            source = power_law_degrees(required_size(n), mean_degree, max_degree, gamma, room)
         request_for(source.n).check_degree(source.top)
     else:
         refuse_unused("a base other than cm", max_degree=max_degree, gamma=gamma, degrees=degrees)
         if name:
-            source = bases.growing_base(name, size_of(n), m, mean_degree)
+            source = growing_base(name, required_size(n), m, mean_degree)
         else:
             refuse_unused("your own base", m=m, mean_degree=mean_degree)
-            source = bases.given_base(base, n)
+            source = given_base(base, n)
     request = request_for(source.n)
 
     def build(seed: int, threads: int, effort: float = 1.0) -> Network:
@@ -169,18 +212,16 @@ def lfr(
         resolved | source.parameters,
         memory,
         overlapping=overlapping_nodes > 0,
-        rehearse=lambda seed: build(seed, 1, _REHEARSAL_EFFORT),
+        trial_run=lambda seed: build(seed, 1, _TRIAL_EFFORT),
         extra_work=source.extra_work,
     )
 
 
-def _planted(
-    source: bases.Base | bases.Degrees, request: Request, seed: int, effort: float
-) -> Network:
+def _planted(source: Base | DegreeSequence, request: Request, seed: int, effort: float) -> Network:
     from plantednet.models.lfr.planting import plant
 
     rng = stream(seed, "planting")
-    if isinstance(source, bases.Degrees):  # CM's links are random, so none is worth keeping.
+    if isinstance(source, DegreeSequence):  # CM's links are random, so none is worth keeping.
         return plant(request, source.draw(stream(seed, "base")), None, rng, effort)
     base = source.draw(stream(seed, "base"))
     degrees = base.degrees

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plantednet.core.pairs import edge_keys, key_pairs
+from plantednet.core.pairs import key_pairs
 from plantednet.kernels.draws import new_state
 from plantednet.kernels.jit import inlined, kernel, subroutine
 from plantednet.kernels.pair_set import (
@@ -14,14 +14,13 @@ from plantednet.kernels.pair_set import (
     contains,
     empty_pair_set,
 )
-from plantednet.models.base_graphs.pairing import construct, pair_all, pair_stubs
+from plantednet.models.base_graphs.configuration import NO_GROUPS, pair_remaining, sorted_keys
+from plantednet.models.base_graphs.pairing import construct, pair_stubs
 from plantednet.models.lfr.directions import out_stubs
 from plantednet.models.lfr.repeats import swap_away
 from plantednet.models.lfr.seating import Seating
 from plantednet.runtime.arrays import Array, offsets, run_starts
 from plantednet.runtime.interrupts import interruptible
-
-_NO_GROUPS = np.empty((0, 0), np.int32)
 
 
 class _Inside(NamedTuple):
@@ -171,9 +170,7 @@ def _wire_inside(inside: _Inside, seating: Seating, state: Array) -> bool:
     shared = _Shared(overlaps, latest, np.empty((rows, 2), np.int64), np.zeros(1, np.int64), local)
     size, most = int(inside.seat_starts[1]), int(np.diff(inside.edge_starts).max())
     room = allocate_pair_set(size, 2 * most + rows)
-    scratch = _Scratch(
-        room, np.empty(2 * size, np.int32), np.empty((most, 2), np.int32), _NO_GROUPS
-    )
+    scratch = _Scratch(room, np.empty(2 * size, np.int32), np.empty((most, 2), np.int32), NO_GROUPS)
     community = -1
     while True:
         arguments = inside, shared, scratch, community, state
@@ -228,30 +225,11 @@ def _wire(
         )
     if not _wire_inside(inside, seating, state):
         return None
-    if not _pair(groups, outer, outside, kept, state):
+    if not pair_remaining(groups, outer, outside, kept, state):
         return None
-    keys = _sorted_keys(edges, n, seating.directed)
+    keys = sorted_keys(edges, n, seating.directed)
     if not run_starts(keys).all():  # `construct` does not know what other communities have linked.
         if not swap_away(edges, edge_starts, keys, n, rng):
             return None
-        keys = _sorted_keys(edges, n, seating.directed)
+        keys = sorted_keys(edges, n, seating.directed)
     return key_pairs(keys, n, out=edges) if run_starts(keys).all() else None
-
-
-def _pair(apart: Array, stubs: Array, edges: Array, kept: int, state: Array) -> bool:
-    room = allocate_pair_set(stubs.shape[1], len(edges))
-    return interruptible(pair_all, room, apart, stubs, edges, kept, state, size=len(edges))
-
-
-def _sorted_keys(edges: Array, n: int, directed: bool = False) -> Array:
-    keys = edge_keys(edges, n, ordered=directed)
-    interruptible(keys.sort, size=len(keys) / 10)
-    return keys
-
-
-def configuration_edges(degrees: Array, rng: np.random.Generator) -> Array | None:
-    """A random simple graph with the degrees, or None if there is none."""
-    n, edges, state = len(degrees), np.empty((degrees.sum() // 2, 2), np.int32), new_state(rng)
-    wired = _pair(_NO_GROUPS, degrees[None].astype(np.int32), edges, 0, state)
-    wired = wired or construct(allocate_pair_set(n, len(edges)), degrees, edges, state)
-    return key_pairs(_sorted_keys(edges, n), n, out=edges) if wired else None

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from plantednet.errors import InputError, unknown
-from plantednet.models.definition import numbers, refuse_unused
+from plantednet.models.checks import numbers, refuse_unused
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.machine import spans, thread_map
 from plantednet.runtime.seeds import digest, stream

@@ -8,10 +8,11 @@ import numpy as np
 
 from plantednet.core.network import Network
 from plantednet.errors import InputError, look_up
-from plantednet.models.definition import Recipe, numbers
+from plantednet.models.checks import numbers
 from plantednet.models.hyperbolic.angles import mixtures
 from plantednet.models.hyperbolic.geometry import Growth
 from plantednet.models.hyperbolic.sampler import literal
+from plantednet.models.recipe import Recipe
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.machine import spans, thread_map
 

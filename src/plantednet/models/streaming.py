@@ -18,7 +18,7 @@ from plantednet.formats import folder, ownership, parquet
 from plantednet.formats.table import FORMATS
 from plantednet.formats.tables import edge_table, node_table
 from plantednet.models.definition import Recipe
-from plantednet.models.hyperbolic.growing import Grower
+from plantednet.models.hyperbolic.grower import Grower
 from plantednet.models.hyperbolic.sampler.fast import Sampler, Span, tile_spans
 from plantednet.models.table import get_model
 from plantednet.runtime.arrays import Array
