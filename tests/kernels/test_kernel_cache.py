@@ -121,6 +121,7 @@ def package(tmp_path):
     return Package(tmp_path)
 
 
+@pytest.mark.slow
 def test_an_edit_to_anything_that_a_kernel_uses_takes_effect(package):
     assert package.run() == (TOTAL, False)
     expected = TOTAL
@@ -158,6 +159,7 @@ def test_a_source_edited_after_import_is_not_taken_for_the_code_that_ran(package
     assert package.run() == (TOTAL + 1, False)
 
 
+@pytest.mark.slow
 def test_a_constant_patched_for_a_while_does_not_reach_later_processes(package):
     patch = (
         "import sys; from " + jit.__name__ + " import kernel\n"
@@ -169,6 +171,7 @@ def test_a_constant_patched_for_a_while_does_not_reach_later_processes(package):
     assert package.run() == (TOTAL, False)
 
 
+@pytest.mark.slow
 def test_processors_and_settings_that_compile_at_once_each_keep_their_code(package):
     machines = [{}, {"NUMBA_CPU_NAME": "generic"}, {"NUMBA_BOUNDSCHECK": "1"}]
     for process in [package.start(**machine) for machine in [*machines, {}]]:
@@ -177,6 +180,7 @@ def test_processors_and_settings_that_compile_at_once_each_keep_their_code(packa
     assert [package.run(**machine) for machine in machines] == [(TOTAL, True)] * len(machines)
 
 
+@pytest.mark.slow
 def test_a_damaged_file_is_replaced_and_long_unused_ones_are_removed(package):
     package.run()
     (entry,) = package.entries()
@@ -190,18 +194,21 @@ def test_a_damaged_file_is_replaced_and_long_unused_ones_are_removed(package):
     assert package.entries() == [foreign, entry]
 
 
+@pytest.mark.slow
 def test_a_full_disk_costs_only_time(package):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
     assert package.run(limit) == (TOTAL, False)
     assert package.entries() == []
 
 
+@pytest.mark.slow
 def test_having_no_folder_to_write_in_costs_only_time(package):
     blocked = package.folder / "__pycache__"
     blocked.touch()  # Permissions would not stop root.
     assert package.run(HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == (TOTAL, False)
 
 
+@pytest.mark.slow
 def test_our_kernels_have_the_same_digests_whatever_else_is_imported():
     program = f"""
         import importlib, pkgutil, sys, plantednet

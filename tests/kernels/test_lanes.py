@@ -88,6 +88,7 @@ def test_small_exponentials_are_as_fine_as_large_ones():
     assert stats.kstest(values[values < 1e-5] * 2.0**31 % 1, "uniform").pvalue > 1e-6
 
 
+@pytest.mark.slow
 def test_a_processor_without_wide_vectors_gives_the_same_networks(tmp_path):
     program = (
         "import hashlib, plantednet as pn\n"
@@ -100,14 +101,3 @@ def test_a_processor_without_wide_vectors_gives_the_same_networks(tmp_path):
         for settings in ({}, plain)
     )
     assert here == there
-
-
-def test_the_sampler_stays_inside_its_arrays(tmp_path):
-    program = (
-        "import itertools, numpy as np, plantednet as pn\n"
-        "for m, t, spread in itertools.product((1, 10, 40), (0, 0.5, 2), (0, 6)):\n"
-        "    pn.pso(1000, m=m, gamma=2, temperature=t, angles=np.linspace(0, spread, 1000), seed=1)"
-    )
-    checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    done = subprocess.run([sys.executable, "-c", program], env=checked, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()

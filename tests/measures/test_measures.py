@@ -13,8 +13,8 @@ from scipy import optimize, special, stats
 
 import plantednet as pn
 from plantednet.measures import against_nulls, null_models, paths, power_law
-from plantednet.measures.measuring import MEASURES
-from plantednet.measures.context import Context, UndefinedError
+from plantednet.measures.context import MeasureContext, UndefinedError
+from plantednet.measures.table import MEASURES
 
 GRAPHS = json.loads((REFERENCE / "measures.json").read_text())["graphs"]
 graphs = st.builds(nx.gnp_random_graph, st.integers(1, 40), st.floats(0, 1), st.integers(0, 99))
@@ -39,7 +39,7 @@ def test_deterministic_measures_match_the_authors_tool(case):
 
 def test_stochastic_measures_match_within_sampling_error(case):
     net, reference = case
-    theirs, context = reference["stochastic"], Context(net, repeats=300, seed=1)
+    theirs, context = reference["stochastic"], MeasureContext(net, repeats=300, seed=1)
 
     def error(key):
         return theirs[key]["sd"] * math.sqrt(1 / theirs[key]["count"] + 1 / 300)
@@ -68,7 +68,7 @@ def test_rich_club_matches_within_sampling_error(case):
     observed = against_nulls.club_densities(net.degrees, net.edges)
     assert np.allclose(observed, theirs["phi"][: len(observed)])
     nulls, scale = (
-        against_nulls.null_club_densities(Context(net, seed=1)),
+        against_nulls.null_club_densities(MeasureContext(net, seed=1)),
         math.sqrt(1 / theirs["n_nulls"] + 1e-3),
     )
     gaps = abs(nulls.mean(axis=0) - theirs["null_phi_mean"][: len(observed)])
@@ -141,7 +141,7 @@ def test_exponent_is_the_maximum_likelihood_value(exponent):
 
 def test_power_law_p_is_uniform_for_a_power_law_and_small_otherwise():
     def p(degrees, seed):
-        context = Context(pn.Network.from_edges([], len(degrees)), repeats=100, seed=seed)
+        context = MeasureContext(pn.Network.from_edges([], len(degrees)), repeats=100, seed=seed)
         context.degrees = degrees
         return power_law.powerlaw_p(context).value
 
@@ -163,7 +163,7 @@ def test_threads_do_not_matter_and_seeds_do():
 
 @pytest.mark.parametrize("n", [60, 1500])
 def test_nulls_keep_degrees_and_stay_simple(n):
-    context, rng = Context(pn.npso(n, seed=1)), np.random.default_rng(1)
+    context, rng = MeasureContext(pn.npso(n, seed=1)), np.random.default_rng(1)
     nulls = [null_models.rewired(context, rng, lattice=lattice) for lattice in (False, True)]
     for edges in [*nulls, null_models.cannistraci_muscoloni(context, rng)]:
         assert_simple(pn.Network(n, edges))
@@ -178,7 +178,7 @@ def test_nulls_are_undefined_exactly_when_no_swap_exists(graph):
         for (a, b), (c, d) in itertools.product(arcs, arcs)
     )
     try:
-        null_models.require_swaps(Context(pn.Network.from_graph(graph)))
+        null_models.require_swaps(MeasureContext(pn.Network.from_graph(graph)))
     except UndefinedError:
         assert not swappable
     else:

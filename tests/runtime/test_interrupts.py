@@ -55,7 +55,13 @@ def python(program, cwd=None):
     return Terminal([sys.executable, "-c", PRELUDE + program], cwd=cwd)
 
 
-@pytest.mark.parametrize("name", CALLS)
+# One call that waits for threads, and one that waits for a child process, stand for the rest.
+QUICK = {"structural_consistency", "leiden"}
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name in QUICK else pytest.mark.slow) for name in CALLS]
+)
 def test_one_press_ends_the_program(name, tmp_path):
     before, call = CALLS[name]
     with python(f"{before}\nprint('under way')\n{call}", tmp_path) as terminal:
@@ -67,6 +73,7 @@ def test_one_press_ends_the_program(name, tmp_path):
         assert not any(child.is_running() for child in children)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["omega", "structural_consistency"])
 def test_the_command_exits_cleanly_while_its_threads_compute(name, tmp_path):
     pn.measure(pn.pso(50, seed=1), "omega")
@@ -79,6 +86,7 @@ def test_the_command_exits_cleanly_while_its_threads_compute(name, tmp_path):
         assert "Traceback" not in terminal.output
 
 
+@pytest.mark.slow
 def test_a_session_goes_on_after_ctrl_c_and_the_work_stops():
     program = """
 import threading, time
@@ -106,6 +114,7 @@ print("the same:", first == again)
         terminal.wait_for("the same: True")
 
 
+@pytest.mark.slow
 def test_a_wait_on_a_frozen_cluster_ends(cluster, tmp_path):
     address, workers = cluster
     for worker in workers:

@@ -6,7 +6,7 @@ import numpy as np
 
 from plantednet.core.network import Network
 from plantednet.measures import null_models
-from plantednet.measures.context import Context, Estimate, UndefinedError, mean_of, share
+from plantednet.measures.context import Estimate, MeasureContext, UndefinedError, mean_of, share
 from plantednet.measures.local import clustering
 from plantednet.measures.paths import path_length
 from plantednet.runtime.arrays import Array
@@ -16,18 +16,18 @@ _SMALL_WORLD_NULLS = 10
 _RICH_CLUB_NULLS = 1000
 
 
-def _length(context: Context) -> Estimate:
+def _length(context: MeasureContext) -> Estimate:
     value = context.cached(path_length)
     return value if isinstance(value, Estimate) else Estimate(value, 0.0)
 
 
-def _null(context: Context, repeat: int, lattice: bool) -> Context:
+def _null(context: MeasureContext, repeat: int, lattice: bool) -> MeasureContext:
     seed = derive_seed(context.seed, "null", lattice, repeat)
     edges = null_models.rewired(context, stream(seed), lattice=lattice)
-    return Context(Network(context.n, edges), seed=seed)
+    return MeasureContext(Network(context.n, edges), seed=seed)
 
 
-def random_statistics(context: Context) -> Array:
+def random_statistics(context: MeasureContext) -> Array:
     """Each random null's path length and clustering."""
     null_models.require_swaps(context)
 
@@ -38,11 +38,11 @@ def random_statistics(context: Context) -> Array:
     return context.repeat(statistics, _SMALL_WORLD_NULLS)
 
 
-def lattice_clusterings(context: Context) -> Array:
+def lattice_clusterings(context: MeasureContext) -> Array:
     return context.repeat(lambda i: clustering(_null(context, i, lattice=True)), _SMALL_WORLD_NULLS)
 
 
-def small_world_seconds(context: Context) -> float:
+def small_world_seconds(context: MeasureContext) -> float:
     edges = len(context.edges)
     proposals = null_models.SWAPS_PER_EDGE * edges * (2 * edges / max(1, context.n) + 2)
     rewiring = 2e-8 * proposals * null_models.draws_per_proposal(context)
@@ -51,7 +51,7 @@ def small_world_seconds(context: Context) -> float:
     )
 
 
-def omega(context: Context) -> Estimate:
+def omega(context: MeasureContext) -> Estimate:
     """L_random / L − C / C_lattice (Telesford and others, 2011)."""
     random_length = mean_of(context.cached(random_statistics)[:, 0])
     lattice, length, own = (
@@ -70,7 +70,7 @@ def omega(context: Context) -> Estimate:
     return Estimate(shortness - closure, error)
 
 
-def sigma(context: Context) -> Estimate:
+def sigma(context: MeasureContext) -> Estimate:
     """(C / C_random) / (L / L_random) (Humphries and Gurney, 2008)."""
     (lengths, clusterings), length = context.cached(random_statistics).T, _length(context)
     if not clusterings.any():
@@ -90,7 +90,7 @@ def club_densities(degrees: Array, edges: Array) -> Array:
     return np.asarray(2 * links[usable] / (members[usable] * (members[usable] - 1)))
 
 
-def null_club_densities(context: Context) -> Array:
+def null_club_densities(context: MeasureContext) -> Array:
     def densities(repeat: int) -> Array:
         rng = stream(context.seed, "rich club", repeat)
         return club_densities(context.degrees, null_models.cannistraci_muscoloni(context, rng))
@@ -98,12 +98,12 @@ def null_club_densities(context: Context) -> Array:
     return context.repeat(densities, _RICH_CLUB_NULLS)
 
 
-def rich_club_seconds(context: Context) -> float:
+def rich_club_seconds(context: MeasureContext) -> float:
     swaps = null_models.SWAPS_PER_EDGE * len(context.edges) * (context.repeats or _RICH_CLUB_NULLS)
     return 2e-7 * swaps * null_models.draws_per_proposal(context)
 
 
-def rich_club_p(context: Context) -> Estimate:
+def rich_club_p(context: MeasureContext) -> Estimate:
     """The share of nulls whose peak of φ over the nulls' mean is at least the network's."""
     null_models.require_swaps(context)
     observed = club_densities(context.degrees, context.edges)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from plantednet.core.adjacency import count_degrees
 from plantednet.core.network import Network
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.machine import memory_bytes, thread_map
@@ -37,12 +38,14 @@ def share(outcomes: Array) -> Estimate:
 
 
 @dataclass
-class Context:
+class MeasureContext:
+    """A network as a plain undirected graph, with the options of one call of `measure`."""
+
     network: Network
     repeats: int | None = None
     seed: int = 0
     threads: int = 1
-    _shared: dict[Any, Any] = field(default_factory=dict)
+    _cache: dict[Any, Any] = field(default_factory=dict)
 
     @property
     def n(self) -> int:
@@ -54,14 +57,13 @@ class Context:
 
     @cached_property
     def degrees(self) -> Array:
-        from plantednet.core.adjacency import count_degrees
-
         return count_degrees(self.edges, self.n)
 
-    def cached(self, compute: Callable[["Context"], T]) -> T:
-        if compute not in self._shared:
-            self._shared[compute] = compute(self)
-        return self._shared[compute]  # type: ignore[no-any-return]
+    def cached(self, compute: Callable[["MeasureContext"], T]) -> T:
+        """Compute something once, for all the measures that need it."""
+        if compute not in self._cache:
+            self._cache[compute] = compute(self)
+        return self._cache[compute]  # type: ignore[no-any-return]
 
     def repeat(self, trial: Callable[[int], Any], default: int, memory_each: float = 0) -> Array:
         """Each trial draws from a stream of its own, so threads do not change the outcome."""

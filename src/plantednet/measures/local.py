@@ -5,7 +5,7 @@ import numpy as np
 from plantednet.core.adjacency import Adjacency, adjacency
 from plantednet.kernels.jit import inlined, kernel
 from plantednet.kernels.lanes import popcount, prefetch
-from plantednet.measures.context import Context, UndefinedError
+from plantednet.measures.context import MeasureContext, UndefinedError
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.machine import spans, thread_map
 
@@ -18,7 +18,7 @@ def _orient_by_degree(edges: Array, degrees: Array, arcs: Array) -> None:
         arcs[i, 0], arcs[i, 1] = (u, v) if forward else (v, u)
 
 
-def degree_ordered(context: Context) -> Adjacency:
+def degree_ordered(context: MeasureContext) -> Adjacency:
     """Each edge once, towards its end of larger degree, which keeps hubs' lists short."""
     arcs = np.empty_like(context.edges)
     _orient_by_degree(context.edges, context.degrees, arcs)
@@ -60,21 +60,22 @@ def _count_triangles(graph: Adjacency, first: int, stop: int, marks: Array, coun
             marks[v] = 0
 
 
-def _triangles(context: Context) -> Array:
+def _triangles(context: MeasureContext) -> Array:
     graph = context.cached(degree_ordered)
-    parts = context.threads if len(context.edges) > 10**5 else 1
+    ranges = spans(context.n, 2**13)
+    parts = min(context.threads, len(ranges))
 
     def count(part: int) -> Array:
         counts = np.zeros(context.n, np.int64)
         marks = np.zeros(context.n, np.int32)
-        for first, stop in spans(context.n, 2**13)[part::parts]:
+        for first, stop in ranges[part::parts]:
             _count_triangles(graph, first, stop, marks, counts)
         return counts
 
     return np.sum(thread_map(count, range(parts), parts), axis=0)  # type: ignore[no-any-return]
 
 
-def clustering(context: Context) -> float:
+def clustering(context: MeasureContext) -> float:
     """The mean local clustering coefficient. A node of degree below 2 counts as 0."""
     if context.n == 0:
         raise UndefinedError("the network has no nodes")
@@ -82,7 +83,7 @@ def clustering(context: Context) -> float:
     return float(np.mean(context.cached(_triangles) / np.maximum(pairs, 1)))
 
 
-def transitivity(context: Context) -> float:
+def transitivity(context: MeasureContext) -> float:
     """The share of paths of two links that are closed."""
     paths = np.sum(context.degrees * (context.degrees - 1) // 2)
     if paths == 0:
@@ -98,7 +99,7 @@ def _sum_of_products(edges: Array, values: Array) -> float:
     return total
 
 
-def assortativity(context: Context) -> float:
+def assortativity(context: MeasureContext) -> float:
     """Newman's: the correlation of the degrees at an edge's two ends."""
     context.require_edges()
     degrees = context.degrees
@@ -109,7 +110,7 @@ def assortativity(context: Context) -> float:
     return float(2 * _sum_of_products(context.edges, centred) / spread)
 
 
-def one_way_correlation(context: Context) -> float:
+def one_way_correlation(context: MeasureContext) -> float:
     """Of the degree at an edge's lower-numbered end with that at the other. It depends on ids."""
     context.require_edges()
     ends = context.degrees[np.sort(context.edges, axis=1)].T
@@ -118,7 +119,7 @@ def one_way_correlation(context: Context) -> float:
     return float(np.corrcoef(ends)[0, 1])
 
 
-def largest_degree(context: Context) -> float:
+def largest_degree(context: MeasureContext) -> float:
     return float(context.degrees.max(initial=0))
 
 
@@ -166,11 +167,11 @@ def _count_local_communities(
             places[neighbours[first + a]] = -1
 
 
-def lcp_seconds(context: Context) -> float:
+def lcp_seconds(context: MeasureContext) -> float:
     return float(np.sum(np.diff(context.cached(degree_ordered).starts) ** 3.0)) / 128 * 1e-9
 
 
-def lcp_correlation(context: Context) -> float:
+def lcp_correlation(context: MeasureContext) -> float:
     """Over edges in a triangle: the correlation of common neighbours with the links among them."""
     graph = context.cached(degree_ordered)
     size = int(np.diff(graph.starts).max(initial=0))

@@ -13,21 +13,21 @@ from plantednet.kernels.pair_set import (
     empty_pair_set,
     try_swap,
 )
-from plantednet.measures.context import Context, UndefinedError
+from plantednet.measures.context import MeasureContext, UndefinedError
 from plantednet.runtime.arrays import Array
 
 SWAPS_PER_EDGE = 10
 _MOST_DRAWS_PER_SWAP = 2000
 
 
-def require_swaps(context: Context) -> None:
+def require_swaps(context: MeasureContext) -> None:
     context.require_edges()
     # The surplus is 0 throughout for exactly those degrees that belong to one graph only.
     if not erdos_gallai_surplus(context.degrees).any():
         raise UndefinedError("no other graph has these degrees, so there is no null model")
 
 
-def draws_per_proposal(context: Context) -> float:
+def draws_per_proposal(context: MeasureContext) -> float:
     """How many pairs of edges it takes, on average, to draw one with four different ends."""
     pairs = len(context.edges) * (len(context.edges) - 1.0)
     apart = pairs - float(np.sum(context.degrees * (context.degrees - 1)))
@@ -73,7 +73,7 @@ def _rewire(
                 break
 
 
-def rewired(context: Context, rng: np.random.Generator, *, lattice: bool) -> Array:
+def rewired(context: MeasureContext, rng: np.random.Generator, *, lattice: bool) -> Array:
     """The random null's edges or, with its nodes renumbered round a ring, the lattice null's."""
     n = context.n
     edges = rng.permutation(n).astype(np.int32)[context.edges] if lattice else context.edges.copy()
@@ -130,7 +130,7 @@ def _swap_by_degree(
     return True
 
 
-def cannistraci_muscoloni(context: Context, rng: np.random.Generator) -> Array:
+def cannistraci_muscoloni(context: MeasureContext, rng: np.random.Generator) -> Array:
     """Swaps that pair an edge between hubs with an edge between small nodes."""
     edges, ordered = context.edges.copy(), np.sort(context.degrees)
     tree = np.zeros(2 << len(edges).bit_length(), np.int64)

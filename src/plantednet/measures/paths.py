@@ -7,7 +7,7 @@ import numpy as np
 from plantednet.core.adjacency import Adjacency, adjacency
 from plantednet.kernels.jit import kernel
 from plantednet.kernels.lanes import popcount
-from plantednet.measures.context import Context, Estimate
+from plantednet.measures.context import Estimate, MeasureContext
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.machine import spans, thread_map
 from plantednet.runtime.seeds import stream
@@ -62,11 +62,11 @@ def _searches(graph: Adjacency, batches: list[Array], threads: int) -> Array:
     def search(sources: Array) -> tuple[int, int, int]:
         return _search(graph, sources, np.zeros((3, n), np.uint64), np.empty((2, n + 1), np.uint32))
 
-    return np.array(thread_map(search, batches, threads if n > 5000 else 1), float)
+    return np.array(thread_map(search, batches, threads), float)
 
 
-def path_length(context: Context) -> Estimate | float:
-    """The mean distance over the pairs that a path joins; from sampled sources if that is dear."""
+def path_length(context: MeasureContext) -> Estimate | float:
+    """The mean distance over the pairs that a path joins; from sampled sources if that is slow."""
     context.require_edges()
     graph, sources = adjacency(context.edges, context.n), np.flatnonzero(context.degrees)
     depth = _searches(graph, [np.array([context.degrees.argmax()])], 1)[0, 2]

@@ -4,7 +4,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from plantednet.core.pairs import edge_keys
-from plantednet.measures.context import Context, Estimate, UndefinedError, mean_of
+from plantednet.measures.context import Estimate, MeasureContext, UndefinedError, mean_of
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.seeds import stream
 
@@ -41,11 +41,11 @@ def perturbation_seconds(n: int, repeats: int) -> float:
     return 2e-10 * n**3 * repeats
 
 
-def consistency_seconds(context: Context) -> float:
+def consistency_seconds(context: MeasureContext) -> float:
     return perturbation_seconds(context.n, context.repeats or _REPEATS)
 
 
-def structural_consistency(context: Context) -> Estimate:
+def structural_consistency(context: MeasureContext) -> Estimate:
     """The share of a removed tenth of the edges that the perturbed matrix ranks highest."""
     if len(context.edges) < 5:
         raise UndefinedError("a tenth of the edges rounds to none")

@@ -6,7 +6,7 @@ import numpy as np
 
 from plantednet.core.communities import group_codes, leaves_community, outside_shares
 from plantednet.core.network import Network
-from plantednet.measures.context import Context, UndefinedError
+from plantednet.measures.context import MeasureContext, UndefinedError
 
 
 def _between_labelled(network: Network) -> Network:
@@ -21,7 +21,7 @@ def _between_labelled(network: Network) -> Network:
     return replace(network, edges=edges, weights=None)
 
 
-def mixing(context: Context) -> float:
+def mixing(context: MeasureContext) -> float:
     """The mean, over nodes with links, of the share of a node's links that leave its communities.
 
     Opposite arcs count as two links, as they do for directed LFR.
@@ -30,7 +30,7 @@ def mixing(context: Context) -> float:
     return float(outside_shares(network.edges, leaves_community(network)).mean())
 
 
-def planted_modularity(context: Context) -> float:
+def planted_modularity(context: MeasureContext) -> float:
     network = _between_labelled(context.network).undirected()
     if network.labels is None or network.memberships is not None:
         raise UndefinedError("the communities overlap")
@@ -39,7 +39,7 @@ def planted_modularity(context: Context) -> float:
     return float(np.mean(ends[:, 0] == ends[:, 1]) - np.sum(shares**2))
 
 
-def mixing_limit(context: Context) -> float:
+def mixing_limit(context: MeasureContext) -> float:
     """(n − largest community)/n, the mixing above which communities are not well defined."""
     rows = context.network.membership_rows()
     if rows is None or len(rows) == 0:

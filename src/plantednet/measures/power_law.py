@@ -3,10 +3,9 @@
 import math
 
 import numpy as np
-from scipy.special import zeta
 
 from plantednet.kernels.jit import kernel, subroutine
-from plantednet.measures.context import Context, Estimate, UndefinedError, share
+from plantednet.measures.context import Estimate, MeasureContext, UndefinedError, share
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.seeds import stream
 
@@ -97,16 +96,18 @@ def fit_counts(counts: Array) -> tuple[float, int, float]:
     return _fit(values, counts[values])
 
 
-def powerlaw_exponent(context: Context) -> float:
+def powerlaw_exponent(context: MeasureContext) -> float:
     return fit_counts(np.bincount(context.degrees))[0]
 
 
-def powerlaw_seconds(context: Context) -> float:
+def powerlaw_seconds(context: MeasureContext) -> float:
     return 2e-6 * (context.repeats or _SAMPLES) * (100 + int(context.degrees.max(initial=0)))
 
 
-def powerlaw_p(context: Context) -> Estimate:
+def powerlaw_p(context: MeasureContext) -> Estimate:
     """The share of samples from the fitted law that their own fit matches no better."""
+    from scipy.special import zeta  # It takes longer to import than all the measures.
+
     counts = np.bincount(context.degrees)
     exponent, least, distance = fit_counts(counts)
     exponent, top = min(exponent, _STEEPEST), 20 * (len(counts) - 1)
