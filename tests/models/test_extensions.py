@@ -13,7 +13,7 @@ import plantednet as pn
 from plantednet.core.communities import leaves_community, outside_shares
 from plantednet.core.pairs import all_pairs, edge_keys
 from plantednet.models.lfr import planting, wiring
-from plantednet.models.lfr.repeats import swap_away
+from plantednet.models.lfr.multi_edges import swap_away
 from plantednet.runtime.arrays import offsets
 
 

@@ -9,7 +9,7 @@ from lfr_settings import CLASSIC, PAPER, PITFALLS, check
 import plantednet as pn
 from plantednet.core.degrees import is_graphical
 from plantednet.kernels.pair_set import allocate_pair_set
-from plantednet.models.base_graphs.pairing import construct
+from plantednet.models.base_graphs.pairing import havel_hakimi
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_any_graphical_sequence_is_realised(degrees):
     assert is_graphical(degrees) == possible
     edges = np.empty((degrees.sum() // 2, 2), np.int32)
     assert (
-        construct(
+        havel_hakimi(
             allocate_pair_set(len(degrees), len(edges)), degrees, edges, np.ones(1, np.uint64)
         )
         == possible

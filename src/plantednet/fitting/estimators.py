@@ -13,6 +13,7 @@ from plantednet.errors import InputError
 from plantednet.measures.measuring import measure
 from plantednet.models.base_graphs.power_law import PowerLaw
 from plantednet.models.table import get_model
+from plantednet.runtime.arrays import Array
 from plantednet.runtime.seeds import derive_seed
 
 _MOST_TRIAL_EDGES = 10**6
@@ -75,15 +76,15 @@ def npso(target: Target) -> dict[str, Any]:
         "proportions": sizes,
     }
     count = int(np.clip(150_000 / (n * m), 1, 10))
-    knobs = [
+    unknowns = [
         ("gamma", "hubs", 2, 8),
         ("temperature", "clustering", _COLD, 3),
         ("spread", "mixing", usual_spread / 4, 2 * usual_spread),
     ]
     # Leiden may split a community, and the mixing of its parts says nothing of the spread.
-    knobs = knobs if target.labels_given and len(sizes) > 1 else knobs[:2]
-    wanted = {statistic: target.statistic(statistic, real) for _, statistic, _, _ in knobs}
-    for name, statistic, low, high in knobs * _ROUNDS:
+    unknowns = unknowns if target.labels_given and len(sizes) > 1 else unknowns[:2]
+    wanted = {statistic: target.statistic(statistic, real) for _, statistic, _, _ in unknowns}
+    for name, statistic, low, high in unknowns * _ROUNDS:
 
         def miss(value: float, name: str = name, statistic: str = statistic) -> float:
             twins = target.trials("npso", found | {name: value}, count)
@@ -95,13 +96,13 @@ def npso(target: Target) -> dict[str, Any]:
         found[name] = float(f"{_solve(miss, low, high):.3g}")
         if name == "temperature" and found[name] == _COLD and abs(miss(0)) < abs(miss(_COLD)):
             found[name] = 0
-    for name, _, low, high in knobs[:2]:
+    for name, _, low, high in unknowns[:2]:
         if found[name] in (low, high):
             target.notes.append(f"{name} is at the end of its range, {low} to {high}.")
     return found | {"n": real.n}
 
 
-def _lfr_gamma(degrees: Any) -> float:
+def _lfr_gamma(degrees: Array) -> float:
     """The γ at which LFR's law, with this mean and maximum, has this mean logarithm."""
     quantiles = (np.arange(4000) + 0.5) / 4000
 

@@ -2,21 +2,24 @@
 
 import json
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from plantednet.core.communities import group_codes
 from plantednet.core.convert.any_graph import as_network
-from plantednet.core.network import Network
+from plantednet.core.network import Network, NetworkArgument
 from plantednet.errors import InputError, look_up
 from plantednet.fitting.estimators import ESTIMATORS, Target
 from plantednet.measures.measuring import measure
 from plantednet.models.table import get_model
+from plantednet.references import LANCICHINETTI_2008, MUSCOLONI_2018
 from plantednet.runtime.files import PathLike, staged
 from plantednet.runtime.machine import resolve_threads
+from plantednet.runtime.options import Seed, Threads, citing, document, option
 from plantednet.runtime.seeds import derive_seed, resolve_seed
-from plantednet.tasks.communities.detection import METHODS, detect
+from plantednet.tasks.communities.detection import detect
+from plantednet.tasks.communities.methods import METHODS
 
 # A twin misses a measure if it is further off than this, and than three standard deviations.
 _CLOSE = {"mixing": 0.03, "clustering": 0.03, "transitivity": 0.05, "assortativity": 0.1}
@@ -25,6 +28,20 @@ _CLOSE_SHARE = {"path_length": 0.1, "largest_degree": 0.3}
 
 @dataclass(frozen=True)
 class Comparison:
+    """One measure of a network beside that of its twins.
+
+    Attributes
+    ----------
+    real : float
+        The network's value.
+    twins : float
+        The twins' mean.
+    sd : float
+        The twins' standard deviation.
+    matches : bool
+        Whether the two are within three standard deviations, or else close for practical purposes.
+    """
+
     real: float
     twins: float
     sd: float
@@ -33,12 +50,26 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Fit:
+    """A model fitted to a network. Print it to see the comparison.
+
+    Attributes
+    ----------
+    model : str
+        The model's name.
+    parameters : dict
+        For the model's call, as in `pn.npso(**fitted.parameters)`.
+    measures : dict of str to Comparison
+        Six measures of the network and of its twins.
+    notes : list of str
+        What was assumed, and where the model cannot match.
+    seed : int
+        The seed with which the fit can be repeated.
+    """
+
     model: str
     parameters: dict[str, Any]
-    """For the model's call: `pn.npso(**fit.parameters)`."""
     measures: dict[str, Comparison]
     notes: list[str]
-    """What was assumed, and where the model cannot match."""
     seed: int
 
     def __str__(self) -> str:
@@ -52,14 +83,21 @@ class Fit:
         return "\n".join([*lines, "", *self.notes])
 
     def experiment(self) -> dict[str, Any]:
-        """For `run`: all built-in methods on the twins."""
-        settings = {"seed": self.seed, "replicates": 10, "methods": list(METHODS)}
+        """The experiment for `run` that tries all built-in methods on ten twins."""
+        settings = {"seed": self.seed, "replicates": 10, "methods": list(METHODS.built_in)}
         return settings | {
             "measures": ["mixing", "clustering"],
             "networks": [{"model": self.model, **self.parameters}],
         }
 
-    def write_experiment(self, path: PathLike, *, force: bool = False) -> None:
+    @document
+    def write_experiment(
+        self,
+        path: Annotated[PathLike, option("The file to write.", shown_as="path")],
+        *,
+        force: Annotated[bool, option("Replace the file if it exists.")] = False,
+    ) -> None:
+        """Write `experiment()` as a TOML file for `plantednet run`."""
         settings = self.experiment()
         (twins,) = settings.pop("networks")
         # For numbers, plain words and lists of them, JSON is TOML.
@@ -92,21 +130,26 @@ def _target(network: Network, seed: int, threads: int) -> Target:
     return Target(labelled, seed, threads, notes, labels_given=True)
 
 
+@citing(MUSCOLONI_2018, LANCICHINETTI_2008)
 def fit(
-    net: Any, model: str = "npso", *, seed: int | None = None, threads: int | None = None
+    net: NetworkArgument,
+    model: Annotated[Literal["npso", "lfr"], option("The model to fit.")] = "npso",
+    *,
+    seed: Seed = None,
+    threads: Threads = None,
 ) -> Fit:
-    """Estimate the parameters with which "npso" or "lfr" resembles a network, and compare them.
+    """Estimate the parameters with which a model resembles a network, and compare the two.
+
+    The model's networks with those parameters are the network's twins. Communities come from the
+    network's labels, or from Leiden if a node lacks one.
 
     >>> import plantednet as pn
     >>> twin = fit(pn.lfr(1000, mixing=0.4, seed=1), "lfr", seed=1)
     >>> round(twin.parameters["mixing"], 2), pn.lfr(**twin.parameters).n
     (0.4, 1000)
     """
-    estimate, seed, threads = (
-        look_up("model to fit", model, ESTIMATORS),
-        resolve_seed(seed),
-        resolve_threads(threads),
-    )
+    estimate = look_up("model to fit", model, ESTIMATORS)
+    seed, threads = resolve_seed(seed), resolve_threads(threads)
     target = _target(as_network(net), seed, threads)
     parameters, real, notes = estimate(target), target.network, target.notes
     names, count = [*_CLOSE, *_CLOSE_SHARE], 10 if len(real.edges) <= 200_000 else 3

@@ -23,7 +23,7 @@ _MOST_ADVICE = 2
 _NEVER_DROPPED = ("n", "base", "degrees", "directed", "seed", "threads")
 
 
-class UnmetError(InputError):
+class InfeasibleError(InputError):
     """A request that cannot be met, and changes that may help, the mildest first."""
 
     def __init__(self, cause: str, *proposals: Change) -> None:
@@ -42,7 +42,7 @@ class _Search:
     def _changed(self, change: Change) -> Change:
         return {name: value for name, value in (self.options | change).items() if value is not None}
 
-    def _essence(self, change: Change) -> Change:
+    def _effective(self, change: Change) -> Change:
         return {
             name: value
             for name, value in change.items()
@@ -54,7 +54,9 @@ class _Search:
         """The change as it is to be printed, or else the error that it meets."""
         # A default is spelled out first, as giving one may move the others.
         defaults = self.plan(self._changed(change)).parameters
-        change = self._essence({k: defaults.get(k) if v is None else v for k, v in change.items()})
+        change = self._effective(
+            {k: defaults.get(k) if v is None else v for k, v in change.items()}
+        )
         recipe = self.plan(self._changed(change))
         if recipe.trial_run is None:
             return change
@@ -79,13 +81,13 @@ class _Search:
         """Try the proposals, and then each together with those of the refusal that it meets."""
         waiting, seen, found = deque(proposals), list[Change]([{}]), list[Change]()
         while waiting and len(seen) <= _MOST_PROPOSALS and len(self.untested) < _MOST_ADVICE:
-            change = self._essence(waiting.popleft())
+            change = self._effective(waiting.popleft())
             if change in seen or any(known.keys() <= change.keys() for known in found):
                 continue
             seen.append(change)
             try:
                 found.append(self._tried(change))
-            except UnmetError as error:
+            except InfeasibleError as error:
                 waiting += [] if found else [change | more for more in error.proposals]
             except InputError:
                 continue
@@ -120,7 +122,7 @@ def _worded(change: Change) -> str:
 
 
 def advised(
-    error: UnmetError, model: str, plan: Callable[[Change], Recipe], options: Change
+    error: InfeasibleError, model: str, plan: Callable[[Change], Recipe], options: Change
 ) -> InputError:
     """The refusal of `options`, with the changes to them that proved to work."""
     search = _Search(plan, options)

@@ -7,7 +7,7 @@ import numpy as np
 
 from plantednet.core.network import Network
 from plantednet.core.pairs import edge_keys, key_pairs
-from plantednet.models.advice import UnmetError
+from plantednet.models.advice import InfeasibleError
 from plantednet.models.base_graphs.bases import growing_base, link_counts
 from plantednet.models.base_graphs.degrees import given_degrees, power_law_degrees
 from plantednet.models.base_graphs.game import GAME, Game
@@ -169,13 +169,13 @@ def girvan_newman(
     """
     size = n // communities
     if n % communities or size < 2:
-        raise UnmetError(
+        raise InfeasibleError(
             f"n={n} does not divide into {communities} equal groups of 2 or more.",
             {"n": max(2, size) * communities},
         )
     inside, outside = (1 - mixing) * mean_degree / (size - 1), mixing * mean_degree / (n - size)
     if max(inside, outside) > 1 + 1e-12:
-        raise UnmetError(
+        raise InfeasibleError(
             f"mean_degree={mean_degree:g} at mixing={mixing:g} needs more partners than groups of "
             f"{size} offer.",
             {"mean_degree": math.floor(100 * mean_degree / max(inside, outside)) / 100},

@@ -18,7 +18,7 @@ import numpy as np
 from plantednet import __version__
 from plantednet.core.network import Network
 from plantednet.errors import InputError
-from plantednet.models.advice import UnmetError, advised
+from plantednet.models.advice import InfeasibleError, advised
 from plantednet.models.recipe import Recipe as Recipe
 from plantednet.models.synonyms import our_names
 from plantednet.references import Reference
@@ -120,13 +120,13 @@ class Model:
         """Check the options without generating."""
         try:
             return self._plan(options)
-        except UnmetError as error:
+        except InfeasibleError as error:
             raise self._advised(error, options) from None
 
     def generate(self, options: dict[str, Any]) -> Network:
         try:
             return self.attempt(options)
-        except UnmetError as error:
+        except InfeasibleError as error:
             raise self._advised(error, options) from None
 
     def attempt(self, options: dict[str, Any]) -> Network:
@@ -179,7 +179,7 @@ class Model:
                 f"not {type(value).__name__}."
             )
 
-    def _advised(self, error: UnmetError, options: dict[str, Any]) -> InputError:
+    def _advised(self, error: InfeasibleError, options: dict[str, Any]) -> InputError:
         def plan_with_room(changed: dict[str, Any]) -> Recipe:
             recipe = self._plan(changed)
             self.require_room(recipe)

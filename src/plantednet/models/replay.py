@@ -1,7 +1,7 @@
 """Rebuilding a network from its provenance."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from plantednet import __version__
 from plantednet.core.network import Network
@@ -9,13 +9,22 @@ from plantednet.errors import InputError, log
 from plantednet.formats.folder import checksum, read_record
 from plantednet.models.table import get_model
 from plantednet.runtime.files import PathLike
+from plantednet.runtime.options import Threads, document, option
+
+Source = Annotated[
+    PathLike | Network | dict[str, Any],
+    option(
+        "A generated network, its folder, its network.json or its provenance.",
+        shown_as="Network, path or dict",
+    ),
+]
 
 
-def replay(source: PathLike | Network | dict[str, Any], *, threads: int | None = None) -> Network:
-    """Generate a network again, from its folder, its network.json or its provenance.
+@document
+def replay(source: Source, *, threads: Threads = None) -> Network:
+    """Generate a network again, from the model, parameters and seed that it records.
 
-    `threads` is all cores by default, and does not change the network. If this release makes a
-    different network from the same seed, that is an error.
+    If this release makes a different network from the same seed, that is an error.
 
     >>> import plantednet as pn
     >>> first = pn.npso(100, m=3, communities=4)

@@ -9,7 +9,7 @@ import numpy as np
 
 from plantednet.core.network import Network
 from plantednet.errors import InputError
-from plantednet.models.advice import UnmetError
+from plantednet.models.advice import InfeasibleError
 from plantednet.models.base_graphs.game import GAME
 from plantednet.runtime.arrays import Array
 
@@ -19,14 +19,14 @@ BASES = ("cm", "ba", "ev")
 def link_counts(n: int, m: int | None, mean_degree: float | None = None) -> Callable[[], Array]:
     """How many links each node of a growing base makes: `m`, or what gives the mean degree."""
     if m is not None and m >= n:
-        raise UnmetError(
+        raise InfeasibleError(
             f"m={m} is too large for n={n}.", *({"m": (n - 1) // k} for k in (1, 4, 10))
         )
     if m is not None:
         return lambda: np.minimum(np.arange(n), m)
     assert mean_degree is not None
     if not 2 * (n - 1) / n <= mean_degree <= n - 1:
-        raise UnmetError(
+        raise InfeasibleError(
             f"mean_degree={mean_degree:g} is too {'low' if mean_degree < 2 else 'high'} for a "
             f"growing base with n={n}.",
             *({"mean_degree": k} for k in ((2, 4) if mean_degree < 2 else (n // 2, n // 5))),

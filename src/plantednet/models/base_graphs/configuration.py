@@ -4,7 +4,8 @@ import numpy as np
 
 from plantednet.core.pairs import edge_keys, key_pairs
 from plantednet.kernels.draws import new_state
-from plantednet.models.base_graphs.pairing import construct, pair_all
+from plantednet.kernels.pair_set import allocate_pair_set
+from plantednet.models.base_graphs.pairing import havel_hakimi, pair_all
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.interrupts import interruptible
 
@@ -26,5 +27,5 @@ def configuration_edges(degrees: Array, rng: np.random.Generator) -> Array | Non
     """A random simple graph with the degrees, or None if there is none."""
     n, edges, state = len(degrees), np.empty((degrees.sum() // 2, 2), np.int32), new_state(rng)
     wired = pair_remaining(NO_GROUPS, degrees[None].astype(np.int32), edges, 0, state)
-    wired = wired or construct(allocate_pair_set(n, len(edges)), degrees, edges, state)
+    wired = wired or havel_hakimi(allocate_pair_set(n, len(edges)), degrees, edges, state)
     return key_pairs(sorted_keys(edges, n), n, out=edges) if wired else None

@@ -9,7 +9,7 @@ import numpy as np
 
 from plantednet.core.degrees import is_graphical
 from plantednet.errors import InputError
-from plantednet.models.advice import UnmetError
+from plantednet.models.advice import InfeasibleError
 from plantednet.models.base_graphs.power_law import PowerLaw, draw_degrees
 from plantednet.models.checks import whole_numbers
 from plantednet.runtime.arrays import Array
@@ -47,12 +47,12 @@ def power_law_degrees(
     gamma = 3.0 if gamma is None else gamma
     if max(mean, top or 0) > n - 1:
         name, value = ("mean_degree", mean) if mean > n - 1 else ("max_degree", top)
-        raise UnmetError(
+        raise InfeasibleError(
             f"{name}={value:g} is too large for n={n}.", *({name: (n - 1) // k} for k in (1, 2, 4))
         )
     top = top or max(math.ceil(mean), min(round(3 * mean), room))
     if mean > top:
-        raise UnmetError(
+        raise InfeasibleError(
             f"mean_degree={mean:g} is over max_degree={top}.",
             {"mean_degree": top},
             {"max_degree": None},
@@ -65,7 +65,7 @@ def power_law_degrees(
             degrees = draw_degrees(law, n, mean, rng)
             if is_graphical(degrees):
                 return degrees
-        raise UnmetError(
+        raise InfeasibleError(
             f"With gamma={gamma:g} and max_degree={top}, the hubs need more partners than there "
             "are.",
             {"max_degree": top // 2},

@@ -81,7 +81,7 @@ def _resolve_clashes(
     One of the two takes over an end of a random edge, which frees that edge's other stub. The free
     pair wanders like this until it can be joined. Kept edges are a last resort.
     """
-    # Where `construct` can take over and loses no kept edge, it beats a long search.
+    # Where `havel_hakimi` can take over and loses no kept edge, it beats a long search.
     budget = (100 if pairs.ordered else 60 if apart.shape[1] or kept else 3) * len(edges) + 20_000
     reserve = 3 * budget // 4  # Sparing the kept edges must not use up all the tries.
     while done < len(edges):
@@ -138,7 +138,9 @@ def _first_below(values: Array, low: int, limit: int) -> int:
 
 
 @kernel
-def _construct(room: PairSetMemory, order: Array, left: Array, edges: Array, state: Array) -> bool:
+def _havel_hakimi(
+    room: PairSetMemory, order: Array, left: Array, edges: Array, state: Array
+) -> bool:
     """`left` has the degrees of the nodes in `order`, and must fall."""
     pairs, count = empty_pair_set(room, len(order), len(edges), False), 0
     for i in range(len(order)):
@@ -161,7 +163,7 @@ def _construct(room: PairSetMemory, order: Array, left: Array, edges: Array, sta
     return True
 
 
-def construct(room: PairSetMemory, degrees: Array, edges: Array, state: Array) -> bool:
+def havel_hakimi(room: PairSetMemory, degrees: Array, edges: Array, state: Array) -> bool:
     """Havel and Hakimi's construction, then random swaps. It fails only if no graph exists."""
     order = np.argsort(-degrees, kind="stable")
-    return _construct(room, order, degrees[order].astype(np.int64), edges, state)
+    return _havel_hakimi(room, order, degrees[order].astype(np.int64), edges, state)

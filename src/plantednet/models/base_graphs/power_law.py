@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from plantednet.models.advice import UnmetError
+from plantednet.models.advice import InfeasibleError
 from plantednet.runtime.arrays import Array
 
 
@@ -29,7 +29,7 @@ class PowerLaw:
         if surplus[0] > 1e-12:
             least = float(np.average(values, weights=weights))
             averages = np.cumsum(weights * values) / np.cumsum(weights)
-            raise UnmetError(
+            raise InfeasibleError(
                 f"mean_degree={mean:g} is too low for gamma={exponent:g} and max_degree={high}, "
                 "as even degrees from 1 up average more.",
                 {"mean_degree": math.ceil(least * 100) / 100},
@@ -53,7 +53,9 @@ class PowerLaw:
         return np.asarray(self.high - np.searchsorted(self._tails, quantiles * tail))
 
 
-def nudge(values: Array, total: int, low: int, high: int, rng: np.random.Generator) -> None:
+def adjust_to_total(
+    values: Array, total: int, low: int, high: int, rng: np.random.Generator
+) -> None:
     """Change random values by one, in place and within the bounds, until they have the total."""
     while missing := total - int(values.sum()):
         free = np.flatnonzero(values < high if missing > 0 else values > low)
@@ -61,26 +63,26 @@ def nudge(values: Array, total: int, low: int, high: int, rng: np.random.Generat
 
 
 def draw_degrees(law: PowerLaw, n: int, mean: float, rng: np.random.Generator) -> Array:
-    """One degree from each of n equal strata, so that little is left to nudge to meet the mean."""
+    """One degree from each of n equal strata, so that little is left to adjust to meet the mean."""
     degrees = law.at((np.arange(n) + rng.random(n)) / n)
     total = 2 * min(round(n * mean / 2), n * law.high // 2)
-    nudge(degrees, total, min(law.low, total // n), law.high, rng)
+    adjust_to_total(degrees, total, min(law.low, total // n), law.high, rng)
     rng.shuffle(degrees)
     return degrees
 
 
-def draw_sizes(law: PowerLaw, places: int, rng: np.random.Generator, reserved: Array) -> Array:
-    """Sizes that add up to `places`. The `reserved` ones come first, and are kept if possible."""
+def draw_sizes(law: PowerLaw, slots: int, rng: np.random.Generator, reserved: Array) -> Array:
+    """Sizes that add up to `slots`. The `reserved` ones come first, and are kept if possible."""
     reserved = np.clip(reserved, law.low, law.high)
-    sizes = np.concatenate([reserved, law.at(rng.random(places // law.low + 1))])
-    count = int(np.searchsorted(np.cumsum(sizes), places))  # So many fit with room to spare.
-    count += places - sizes[:count].sum() >= law.low
-    sizes = sizes[: np.clip(count, -(-places // law.high), places // law.low)]
-    sizes[-1] = np.clip(places - sizes[:-1].sum(), law.low, law.high)
+    sizes = np.concatenate([reserved, law.at(rng.random(slots // law.low + 1))])
+    count = int(np.searchsorted(np.cumsum(sizes), slots))  # So many fit with room to spare.
+    count += slots - sizes[:count].sum() >= law.low
+    sizes = sizes[: np.clip(count, -(-slots // law.high), slots // law.low)]
+    sizes[-1] = np.clip(slots - sizes[:-1].sum(), law.low, law.high)
     free = sizes[len(reserved) :]
-    wanted = places - int(sizes[: len(reserved)].sum())
+    wanted = slots - int(sizes[: len(reserved)].sum())
     if len(free) * law.low <= wanted <= len(free) * law.high:
-        nudge(free, wanted, law.low, law.high, rng)
+        adjust_to_total(free, wanted, law.low, law.high, rng)
     else:
-        nudge(sizes, places, law.low, law.high, rng)
+        adjust_to_total(sizes, slots, law.low, law.high, rng)
     return sizes

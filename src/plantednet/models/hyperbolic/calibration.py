@@ -23,10 +23,10 @@ class AtMixing:
         fields, n = self.grower.place(seed, threads), self.grower.growth.n
         best: tuple[float, float, Network] | None = None
 
-        def miss(warmth: float) -> float:
-            """`warmth` is T/(1 + T), on which mixing depends more evenly than on T."""
+        def miss(scaled: float) -> float:
+            """`scaled` is T/(1 + T), on which mixing depends more evenly than on T."""
             nonlocal best
-            temperature = min(HOTTEST, warmth / (1 - warmth))
+            temperature = min(HOTTEST, scaled / (1 - scaled))
             growth = replace(self.grower.growth, temperature=temperature)
             network = replace(self.grower, growth=growth, place=lambda *_: fields)(seed, threads)
             error = (

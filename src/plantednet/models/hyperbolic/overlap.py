@@ -29,7 +29,7 @@ def memberships(growth: Growth, angles: Array, labels: Array, overlap: float) ->
     after = np.searchsorted(borders, places, side="right")
     ahead, behind = borders[after] - places, places - borders[after - 1] + 1
     beyond = ring[np.where(ahead <= behind, places + ahead, places - behind) % n]
-    pull = _expected_degrees(growth)[order] / np.minimum(ahead, behind)
-    chosen = np.argsort(-pull, kind="stable")[: round(overlap * n)]
+    relative_reach = _expected_degrees(growth)[order] / np.minimum(ahead, behind)
+    chosen = np.argsort(-relative_reach, kind="stable")[: round(overlap * n)]
     rows = np.concatenate([rows, np.column_stack([order[chosen], beyond[chosen]])])
     return np.asarray(rows[np.lexsort(rows.T[::-1])])

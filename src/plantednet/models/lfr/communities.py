@@ -1,4 +1,4 @@
-"""Step two of LFR: the communities' sizes, the nodes' internal degrees, and their seats."""
+"""Step two of LFR: the communities' sizes, the nodes' internal degrees, and their slots."""
 
 import math
 from dataclasses import dataclass, field
@@ -8,14 +8,14 @@ import numpy as np
 
 from plantednet.kernels.draws import new_state
 from plantednet.models.base_graphs.power_law import PowerLaw, draw_sizes
-from plantednet.models.lfr import mending
+from plantednet.models.lfr import repair
+from plantednet.models.lfr.assignment import Assignment, assign
 from plantednet.models.lfr.request import ROUNDING, Request
-from plantednet.models.lfr.seating import Seating, assign
 from plantednet.runtime.arrays import Array, offsets
 
 
 @dataclass
-class Sizer:
+class SizeSampler:
     """Draws community sizes, and enlarges them where members found no room."""
 
     request: Request
@@ -39,21 +39,21 @@ class Sizer:
         self.least = max(self.least, int(needs.min()))
         law = self._law()
         if request.hub_community and (hubs := int((needs > law.high).sum())):
-            rest = max(0, request.places - math.ceil(max(needs.max(), hubs) * self.hub_room))
+            rest = max(0, request.slots - math.ceil(max(needs.max(), hubs) * self.hub_room))
             rest = min(rest, rest // law.low * law.high)  # It must divide within the bounds.
             others = draw_sizes(law, rest, rng, self.reserved) if rest else self.reserved[:0]
-            return np.append(others, request.places - rest)
-        sizes = draw_sizes(law, request.places, rng, self.reserved)
+            return np.append(others, request.slots - rest)
+        sizes = draw_sizes(law, request.slots, rng, self.reserved)
         if sizes.max() < needs.max():
             self.reserved = np.append(law.at(rng.random(1), int(needs.max())), self.reserved)
             self.enlarged += 1
-            sizes = draw_sizes(law, request.places, rng, self.reserved)
+            sizes = draw_sizes(law, request.slots, rng, self.reserved)
         return sizes
 
     def make_room(
         self, sizes: Array, needs: Array, partners: float, rng: np.random.Generator
     ) -> None:
-        """Reserve communities for members of these `needs`, where a seat offers so many links."""
+        """Reserve communities for members of these `needs`, where a slot offers so many links."""
         if self.request.sizes is not None:
             return
         self.hub_room *= 1.15
@@ -64,7 +64,7 @@ class Sizer:
         # Each round asks for more than the last, so that few rounds are needed.
         demand = np.cumsum(np.maximum(1, needs / partners)) * self.hub_room**4
         added, supply = list[int](), 0
-        while supply < self.request.places:
+        while supply < self.request.slots:
             index = int(np.searchsorted(demand, supply, side="right"))
             if index == len(needs):
                 break
@@ -73,7 +73,7 @@ class Sizer:
         # The new ones take the place of communities that were too small to help.
         helpful = sizes[(sizes >= needs.min(initial=law.high)) & (sizes <= law.high)]
         large = np.sort(np.append(helpful, added).astype(np.int64))[::-1]
-        self.reserved = large[np.cumsum(large) <= self.request.places]
+        self.reserved = large[np.cumsum(large) <= self.request.slots]
         self.enlarged += len(added)
 
 
@@ -123,42 +123,42 @@ def draw_quotas(request: Request, degrees: Array, rng: np.random.Generator) -> Q
     return Quotas(node, first, *values)
 
 
-def _empty_seating(request: Request, degrees: Array, quotas: Quotas, sizes: Array) -> Seating:
+def _empty_assignment(request: Request, degrees: Array, quotas: Quotas, sizes: Array) -> Assignment:
     external = degrees - np.diff(offsets(quotas.internal)[quotas.first_member])
     linked = degrees > 0
-    return Seating(
+    return Assignment(
         n=request.n,
         directed=request.directed,
         node=quotas.node,
         internal=quotas.internal.copy(),
         floor=quotas.floor,
         ceiling=quotas.ceiling,
-        community=np.full(request.places, -1),
+        community=np.full(request.slots, -1),
         first_member=quotas.first_member,
         degree=degrees,
         external=external,
         starts=offsets(sizes),
         internal_sum=np.zeros(len(sizes), np.int64),
         external_sum=np.zeros(len(sizes), np.int64),
-        seated=np.full(request.places, -1),
+        occupant=np.full(request.slots, -1),
         histogram=np.zeros(quotas.ceiling.max() + 2, np.int64),
         error=np.array([np.sum(external[linked] / degrees[linked] - request.mixing)]),
     )
 
 
-def seat(
+def assign_communities(
     request: Request, degrees: Array, quotas: Quotas, sizes: Array, rng: np.random.Generator
-) -> tuple[Seating, Array]:
-    """The seating, and the least sizes for the members that it leaves without enough partners."""
+) -> tuple[Assignment, Array]:
+    """The assignment, and the least sizes for the members that it leaves short of partners."""
     sizes, state = np.sort(sizes)[::-1], new_state(rng)
-    seating = _empty_seating(request, degrees, quotas, sizes)
-    internal = seating.internal
-    # Every member picks uniformly among the free seats, so the order of ties has no effect.
+    assignment = _empty_assignment(request, degrees, quotas, sizes)
+    internal = assignment.internal
+    # Every member picks uniformly among the free slots, so the order of ties has no effect.
     order = np.sort((internal.max() - internal) << 32 | np.arange(len(internal))) & (2**32 - 1)
     counts = np.bincount(internal)
     sums, taken = np.cumsum(counts * np.arange(len(counts))), np.zeros(len(sizes), np.int64)
     assign(
-        seating,
+        assignment,
         order,
         np.cumsum(counts),
         sums,
@@ -166,18 +166,18 @@ def seat(
         taken,
         state,
     )
-    if (seating.community < 0).any():
-        return seating, internal[seating.community < 0] + 1
+    if (assignment.community < 0).any():
+        return assignment, internal[assignment.community < 0] + 1
     pivots = np.empty(len(sizes), np.int64)
-    mending.mend(seating, pivots, state)
+    repair.make_graphical(assignment, pivots, state)
     if pivots.max() >= 0:
-        pivot = pivots[seating.community]
-        return seating, internal[(pivot >= 0) & (internal >= pivot)] + 1
-    mending.correct_mixing(
-        seating, max(1e-4 * np.count_nonzero(degrees), 1 / degrees.mean()), state
+        pivot = pivots[assignment.community]
+        return assignment, internal[(pivot >= 0) & (internal >= pivot)] + 1
+    repair.correct_mixing(
+        assignment, max(1e-4 * np.count_nonzero(degrees), 1 / degrees.mean()), state
     )
     goal = 0.5 if len(sizes) == 2 else 0.48
-    heavy, total = int(seating.external_sum.argmax()), int(seating.external.sum())
-    if seating.external_sum[heavy] > goal * total:
-        mending.balance(seating, heavy, total, goal, state)
-    return seating, internal[:0]
+    heavy, total = int(assignment.external_sum.argmax()), int(assignment.external.sum())
+    if assignment.external_sum[heavy] > goal * total:
+        repair.balance(assignment, heavy, total, goal, state)
+    return assignment, internal[:0]

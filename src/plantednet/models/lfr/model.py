@@ -206,7 +206,7 @@ def lfr(
     resolved |= {"overlapping_nodes": overlapping_nodes, "memberships": memberships}
     resolved |= {"weight_mixing": weight_mixing, "weight_exponent": weight_exponent}
     per_link = 25 * (1 + directed) * (1 if weight_mixing is None else 2)
-    memory = 200 * request.places + source.n * source.mean_degree * per_link
+    memory = 200 * request.slots + source.n * source.mean_degree * per_link
     return Recipe(
         build,
         resolved | source.parameters,

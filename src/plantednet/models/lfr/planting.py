@@ -8,10 +8,10 @@ import numpy as np
 from plantednet.core.network import Network
 from plantednet.core.pairs import key_pairs, pair_keys
 from plantednet.errors import InputError
-from plantednet.models.advice import Change, UnmetError
-from plantednet.models.lfr.communities import Sizer, draw_quotas, seat
+from plantednet.models.advice import Change, InfeasibleError
+from plantednet.models.lfr.assignment import Assignment
+from plantednet.models.lfr.communities import SizeSampler, assign_communities, draw_quotas
 from plantednet.models.lfr.request import Request
-from plantednet.models.lfr.seating import Seating
 from plantednet.models.lfr.wiring import wire
 from plantednet.runtime.arrays import Array
 
@@ -33,7 +33,7 @@ def plant(
         base = base.view(np.int32).reshape(-1, 2)
     outcome = _attempts(request, degrees, base, rng, effort)
     if isinstance(outcome, str):
-        raise UnmetError(outcome, *_proposals(request, degrees))
+        raise InfeasibleError(outcome, *_proposals(request, degrees))
     return outcome
 
 
@@ -46,26 +46,28 @@ def _attempts(
     count = effort * np.clip(4e6 / degrees.sum(), _ENLARGEMENTS, 10 * _ENLARGEMENTS)
     for attempt in range(math.ceil(count)):
         if attempt % _ENLARGEMENTS == 0 or obstacles[-1] not in (_NO_PARTNERS, _STUCK):
-            sizer = Sizer(request, degrees)
+            size_sampler = SizeSampler(request, degrees)
         quotas = draw_quotas(request, degrees, rng)
-        sizes = sizer.draw(quotas.internal + 1, rng)
-        seating, needs = seat(request, degrees, quotas, sizes, rng)
+        sizes = size_sampler.draw(quotas.internal + 1, rng)
+        assignment, needs = assign_communities(request, degrees, quotas, sizes, rng)
         if len(needs):
             obstacles.append(_NO_PARTNERS)
-            sizer.make_room(sizes, needs, max(1.0, quotas.internal.mean()), rng)
-        elif 2 * seating.external_sum.max() > seating.external.sum():
+            size_sampler.make_room(sizes, needs, max(1.0, quotas.internal.mean()), rng)
+        elif 2 * assignment.external_sum.max() > assignment.external.sum():
             obstacles.append(_TOO_HEAVY)
-        elif abs(seating.error[0]) > request.tolerance * linked:
+        elif abs(assignment.error[0]) > request.tolerance * linked:
             obstacles.append(_OFF_MIXING)
-        elif (edges := wire(seating, base, rng)) is None:
+        elif (edges := wire(assignment, base, rng)) is None:
             obstacles.append(_STUCK)
-            sizer.least = math.ceil(1.3 * sizes.min())  # It is the dense communities that stick.
+            size_sampler.least = math.ceil(
+                1.3 * sizes.min()
+            )  # It is the dense communities that stick.
             if (
                 obstacles.count(_STUCK) >= effort * _ENLARGEMENTS
-            ):  # These attempts are the dear ones.
+            ):  # These attempts are the costly ones.
                 break
         else:
-            return _network(request, seating, edges, sizer.enlarged, rng)
+            return _network(request, assignment, edges, size_sampler.enlarged, rng)
     return max(obstacles, key=obstacles.count)
 
 
@@ -85,28 +87,28 @@ def _proposals(request: Request, degrees: Array) -> list[Change]:
 
 
 def _network(
-    request: Request, seating: Seating, edges: Array, enlarged: int, rng: np.random.Generator
+    request: Request, assignment: Assignment, edges: Array, enlarged: int, rng: np.random.Generator
 ) -> Network:
-    sizes, linked = np.diff(seating.starts), seating.degree > 0
-    shares = seating.external[linked] / seating.degree[linked]
+    sizes, linked = np.diff(assignment.starts), assignment.degree > 0
+    shares = assignment.external[linked] / assignment.degree[linked]
     achieved = {
         "mixing": float(shares.mean()),
         "mixing_error_per_node": float(np.abs(shares - request.mixing).mean()),
         "mixing_limit": float(1 - sizes[0] / request.n),
-        "min_degree": int(seating.degree.min()),
-        "max_degree": int(seating.degree.max()),
+        "min_degree": int(assignment.degree.min()),
+        "max_degree": int(assignment.degree.max()),
         "communities": len(sizes),
         "smallest_community": int(sizes[-1]),
         "largest_community": int(sizes[0]),
         "communities_drawn_for_hubs": enlarged,
     }
-    # Seats are in order of size. Given sizes get their own order back, and drawn ones a random one.
+    # Slots are in order of size. Given sizes get their own order back, and drawn ones a random one.
     given = request.sizes
     numbers = rng.permutation(len(sizes)) if given is None else np.argsort(-given, kind="stable")
-    labels = numbers[seating.community].astype(np.int32)
+    labels = numbers[assignment.community].astype(np.int32)
     fields: dict[str, Any] = {"labels": labels}
-    if request.places > request.n:
-        keys = np.sort(pair_keys(seating.node, labels, len(sizes), ordered=True))
+    if request.slots > request.n:
+        keys = np.sort(pair_keys(assignment.node, labels, len(sizes), ordered=True))
         fields = {"memberships": key_pairs(keys, len(sizes)).astype(np.int64)}
     return Network(
         request.n, edges, directed=request.directed, provenance={"achieved": achieved}, **fields

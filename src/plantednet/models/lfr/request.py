@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from plantednet.models.advice import Change, UnmetError
+from plantednet.models.advice import Change, InfeasibleError
 from plantednet.runtime.arrays import Array
 
 ROUNDING = 1e-9  # So that 0.7 × 10 is 7.
@@ -25,7 +25,8 @@ class Request:
     directed: bool = False
 
     @property
-    def places(self) -> int:
+    def slots(self) -> int:
+        """The sum of the communities' sizes."""
         return self.n + self.overlapping_nodes * (self.memberships - 1)
 
     @property
@@ -63,7 +64,7 @@ class Request:
         return max(0.005, 2 / self.n)
 
     def _divides(self, low: int, high: int) -> bool:
-        return low <= high and -(-self.places // high) <= self.places // low
+        return low <= high and -(-self.slots // high) <= self.slots // low
 
     def size_range(self, degrees: Array, hub_room: float, least: int) -> tuple[int, int]:
         """Bounds that were not given follow the degrees, and yield where they must."""
@@ -71,31 +72,31 @@ class Request:
         needed = min(self.largest_allowed, math.ceil((1 - self.mixing) * top - ROUNDING) + 1)
         low = self.min_community or max(3, int(degrees[degrees > 0].min()))
         high = self.max_community or max(top, math.ceil(needed * hub_room), 2 * low)
-        roomy = self.places // self.memberships if self.overlapping_nodes else self.n
+        roomy = self.slots // self.memberships if self.overlapping_nodes else self.n
         if self.mixing:  # With over half of the external stubs, a community would lack partners.
             roomy = min(roomy, int(0.45 * self.n), self.n - math.ceil(self.mixing * top))
         high = min(high, self.n, max(roomy, math.ceil(needed * hub_room)))
         if not self.min_community:
-            low = max(1, min(low, high, self.places // 2))
+            low = max(1, min(low, high, self.slots // 2))
         while not self._divides(low, high):
             if high < min(self.max_community or self.n, self.n):
                 high += 1
             else:
                 low -= 1  # `check` has shown that a given bound is not reached here.
-        fewest = max(-(-self.places // high), 2 if self.mixing else 1)
-        return max(low, min(least, self.places // fewest, high)), high
+        fewest = max(-(-self.slots // high), 2 if self.mixing else 1)
+        return max(low, min(least, self.slots // fewest, high)), high
 
     def check(self) -> None:
         """Refuse sizes that no degrees could make work."""
         low, high = self.min_community or 1, min(self.max_community or self.n, self.n)
         if self.overlapping_nodes > self.n:
-            raise UnmetError(
+            raise InfeasibleError(
                 f"overlapping_nodes={self.overlapping_nodes} is over n={self.n}.",
                 *({"overlapping_nodes": self.n // k} for k in (1, 2, 10)),
             )
-        count = self.places // low if self.sizes is None else len(self.sizes)
+        count = self.slots // low if self.sizes is None else len(self.sizes)
         if self.memberships > max(1, count):
-            raise UnmetError(
+            raise InfeasibleError(
                 f"memberships={self.memberships}, but there is room for {count} communities.",
                 {"memberships": count},
                 self.free_sizes,
@@ -107,34 +108,33 @@ class Request:
             cause, most = f"min_community={low} is over the largest size, {high}.", high
         elif not self._divides(low, high):
             cause = (
-                f"No sizes from min_community={low} to max_community={high} add up to "
-                f"{self.places}."
+                f"No sizes from min_community={low} to max_community={high} add up to {self.slots}."
             )
-            most = self.places // -(-self.places // high)
-        elif self.mixing and 2 * low > self.places:
+            most = self.slots // -(-self.slots // high)
+        elif self.mixing and 2 * low > self.slots:
             cause = (
                 f"mixing={self.mixing:g} needs two communities, but min_community={low} leaves "
                 "room for one."
             )
-            most = self.places // 2
+            most = self.slots // 2
         else:
             return
         lower = ({"min_community": size} for size in (most, most // 2, None))
-        raise UnmetError(cause, *lower, {"max_community": None})
+        raise InfeasibleError(cause, *lower, {"max_community": None})
 
     def _check_given_sizes(self, sizes: Array) -> None:
-        if sizes.sum() != self.places:
-            raise UnmetError(
-                f"community_sizes add up to {sizes.sum()}, but must to {self.places}.",
-                {"n": self.n + int(sizes.sum()) - self.places},
+        if sizes.sum() != self.slots:
+            raise InfeasibleError(
+                f"community_sizes add up to {sizes.sum()}, but must to {self.slots}.",
+                {"n": self.n + int(sizes.sum()) - self.slots},
                 self.free_sizes,
             )
         if sizes.max() > self.n:
-            raise UnmetError(
+            raise InfeasibleError(
                 f"community_sizes holds {sizes.max()}, which is over n={self.n}.", self.free_sizes
             )
         if self.mixing and len(sizes) == 1:
-            raise UnmetError(
+            raise InfeasibleError(
                 "With one community no link can leave it.", {"mixing": 0}, self.free_sizes
             )
 
@@ -145,7 +145,7 @@ class Request:
         if internal > (self.largest_allowed - 1) * shared_by:
             bound = "max_community" if self.sizes is None else "the largest of community_sizes"
             larger = [] if varies else [internal + 1, 3 * internal // 2]
-            raise UnmetError(
+            raise InfeasibleError(
                 f"A node of degree {top} has {internal} links inside its community at "
                 f"mixing={self.mixing:g}, but {bound} is {self.largest_allowed}.",
                 *({"max_community": size} for size in larger),
@@ -157,7 +157,7 @@ class Request:
         smallest = int(self.sizes.min()) if self.sizes is not None else self.min_community or 1
         external, outside = math.floor(self.mixing * top + ROUNDING), self.n - smallest
         if external > outside:
-            raise UnmetError(
+            raise InfeasibleError(
                 f"A node of degree {top} has {external} external links at mixing={self.mixing:g}, "
                 f"but only {outside} nodes are outside even the smallest community.",
                 {"mixing": math.floor(outside / top * 100) / 100},

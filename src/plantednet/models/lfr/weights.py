@@ -7,7 +7,7 @@ import numpy as np
 from plantednet.core.communities import leaves_community
 from plantednet.core.network import Network
 from plantednet.kernels.jit import kernel
-from plantednet.models.advice import UnmetError
+from plantednet.models.advice import InfeasibleError
 from plantednet.runtime.arrays import Array
 
 TOLERANCE = 0.01
@@ -26,13 +26,13 @@ def _rescale(slots: Array, factors: Array, floors: Array, weights: Array, sums: 
         sums[b] += weights[i]
 
 
-def _out_of_reach(network: Network, mixing: float, nearest: float, cause: str) -> UnmetError:
+def _out_of_reach(network: Network, mixing: float, nearest: float, cause: str) -> InfeasibleError:
     """The nearest value depends on the seed and on the aim, so the proposals go beyond it."""
     way, easiest = 1 if nearest > mixing else -1, network.provenance["achieved"]["mixing"]
     steps = (0.01, 0.04, 0.1) if len(network.edges) < _MANY_LINKS else ()
     beyond = [min(1.0, max(0.0, nearest + way * step)) for step in steps]
     beyond += [(nearest + easiest) / 2, easiest]
-    return UnmetError(
+    return InfeasibleError(
         f"weight_mixing={mixing:g} is out of reach: it is too {'low' if way > 0 else 'high'}, "
         f"{cause}.",
         *({"weight_mixing": round(value, 2)} for value in beyond),
@@ -41,7 +41,7 @@ def _out_of_reach(network: Network, mixing: float, nearest: float, cause: str) -
 
 
 def weighted(network: Network, mixing: float, exponent: float) -> Network:
-    """Scale each link by the mean of what its two ends call for, until both are content.
+    """Scale each link by the mean of what its two ends call for, until both have their strengths.
 
     A node with links of one kind only puts all its strength on them; the others make up for it.
     """
@@ -78,7 +78,7 @@ def weighted(network: Network, mixing: float, exponent: float) -> Network:
         raise _out_of_reach(network, mixing, reached, "as the strengths of linked nodes conflict")
     if error > _WORST_STRENGTH:
         lower = [round(exponent * share, 1) for share in (0.8, 0.6) if exponent * share > 1]
-        raise UnmetError(
+        raise InfeasibleError(
             f"Strengths miss degree^{exponent:g} by {error:.0%} on average, as the hubs need more "
             "than their neighbours have.",
             *({"weight_exponent": value} for value in [*lower, 1]),

@@ -1,14 +1,17 @@
 """GPA's angles, and the soft communities that they form."""
 
 import math
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
 from plantednet.core.convert.any_graph import as_network
+from plantednet.core.network import GraphLike
 from plantednet.errors import InputError
 from plantednet.models.hyperbolic.angles.mixtures import TURN, wrapped
+from plantednet.references import ZUEV_2015
 from plantednet.runtime.arrays import Array
+from plantednet.runtime.options import citing, option
 from plantednet.runtime.seeds import stream
 
 LITERAL_NODES = 2000
@@ -64,10 +67,10 @@ def race_angles(
     from plantednet.kernels.draws import new_state
     from plantednet.models.hyperbolic.angles.attraction_race import race
 
-    pull, state = np.cumsum(np.arange(1.0, len(angles) + 1) ** -beta), new_state(rng)
+    popularity_sums, state = np.cumsum(np.arange(1.0, len(angles) + 1) ** -beta), new_state(rng)
     while node < len(angles):
         stop = min(len(angles), node + _NODES_PER_CALL)
-        node, clock = race(angles, pull, node, stop, beta, float(attractiveness), state)
+        node, clock = race(angles, popularity_sums, node, stop, beta, float(attractiveness), state)
         if node < stop:
             angles[node] = literal_step(angles[:node], beta, attractiveness, rng, clock)
             node += 1
@@ -82,10 +85,20 @@ def between_gaps(angles: Array, gap: float | None = None) -> Array:
     return labels
 
 
-def soft_communities(net: Any, *, gap: float | None = None) -> Array:
-    """Label the runs of nodes between angular gaps wider than `gap` radians.
-
-    The default, 2π ln(n)/n, is about the widest gap that n uniform angles leave.
+@citing(ZUEV_2015)
+def soft_communities(
+    net: Annotated[GraphLike, option("A network with angles, as pso, npso and gpa make.")],
+    *,
+    gap: Annotated[
+        float | None,
+        option(
+            "In radians. The default, 2π ln(n)/n, is about the widest that n uniform angles leave.",
+            symbol="Δθ_c",
+            gt=0,
+        ),
+    ] = None,
+) -> Array:
+    """Label the runs of nodes that lie between angular gaps wider than `gap`.
 
     >>> import plantednet as pn
     >>> soft_communities(pn.pso(4, m=1, angles=[0.1, 3, 6.2, 3.1]), gap=1).tolist()

@@ -1,4 +1,4 @@
-"""GPA's choice among candidate angles as a race, in constant time a node.
+"""GPA's choice among candidate angles as an exponential race, in constant time a node.
 
 A candidate at φ wins at rate W(φ) = A(φ) + Λ. Proposals come at rate i·W(φ) over the circle, and
 one at time s is a candidate's first arrival with probability exp(−s·W(φ)). That is the chance
@@ -28,7 +28,7 @@ def _covers(older: int, time: int, beta: float, angle: float) -> bool:
 @kernel
 def race(
     angles: Array,
-    pull: Array,
+    popularity_sums: Array,
     first: int,
     stop: int,
     beta: float,
@@ -38,9 +38,9 @@ def race(
     """Draw the angles up to `stop`, or return the node and the clock of a race that drags on."""
     for node in range(first, stop):
         time = node + 1
-        # Node j's arc has a half-width of at most scale·j^−β, and `pull` sums the j^−β.
+        # Node j's arc has a half-width of at most scale·j^−β, and j^−β is its popularity.
         scale = 2.0 * time ** (beta - 1)
-        mean_weight = scale * pull[node - 1] / math.pi + attractiveness
+        mean_weight = scale * popularity_sums[node - 1] / math.pi + attractiveness
         clock, work, won = 0.0, 0, False
         while not won:
             if work > 100 + time:
@@ -50,7 +50,7 @@ def race(
             if uniform(state) * mean_weight < attractiveness:
                 angle = uniform(state) * TURN
             else:
-                older = weighted(state, pull, node)
+                older = weighted(state, popularity_sums, node)
                 offset = (2 * uniform(state) - 1) * scale * (older + 1.0) ** -beta
                 if not _covers(older, time, beta, offset):
                     continue

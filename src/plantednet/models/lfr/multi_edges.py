@@ -1,4 +1,4 @@
-"""Mending the rare link that two overlapping communities have both made."""
+"""Removing the rare link that two overlapping communities have both made."""
 
 import numpy as np
 
