@@ -121,7 +121,6 @@ def package(tmp_path):
     return Package(tmp_path)
 
 
-@pytest.mark.slow
 def test_an_edit_to_anything_that_a_kernel_uses_takes_effect(package):
     assert package.run() == (TOTAL, False)
     expected = TOTAL

@@ -28,7 +28,6 @@ Names = Annotated[
         f"The measures to give. By default they are the cheap ones that apply: {_listing(True)}. "
         f"The others are {_listing(False)}.",
         depth=1,
-        shown_as="str or iterable of str or None",
     ),
 ]
 Repeats = Annotated[
@@ -128,6 +127,7 @@ def _compute(context: MeasureContext, named: list[Measure] | None) -> Measuremen
             value, result.reasons[entry.name] = math.nan, str(undefined)
             log.warning(f"{entry.name} is undefined: {undefined}.")
         if isinstance(value, Estimate):
-            value, result.standard_errors[entry.name] = value.value, float(value.standard_error)
+            result.standard_errors[entry.name] = float(value.standard_error)
+            value = value.value
         result[entry.name] = float(value)
     return result

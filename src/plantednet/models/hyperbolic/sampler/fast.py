@@ -64,7 +64,7 @@ class Sampler:
         edges = np.empty((self.growth.edge_count, 2), np.int32)
         clique = self.growth.clique_edges()
         edges[: len(clique)] = clique
-        # Large m makes a link dearer, so a call then takes fewer, and Ctrl-C still gets through.
+        # Large m makes a link slower, so a call then takes fewer, and Ctrl-C still gets through.
         spans = tile_spans(self.growth, _EDGES_PER_CALL // (1 + self.params.slots // 500))
         thread_map(lambda span: self._link(span, edges, by_birth=True), spans, threads)
         return edges

@@ -68,7 +68,7 @@ def _refuse_endless_rejection(growth: Growth, angles: Array) -> None:
             raise InputError(
                 f"Implementation 1 would need over {MAX_ATTEMPTS:.0e} attempts at "
                 f"temperature={growth.temperature:g}, and could take hours, because nearly every "
-                "one is rejected. Use sampler=3 or the default, which have the same law."
+                "one is rejected. Use sampler=3 or the default, which have the same distribution."
             )
 
 
