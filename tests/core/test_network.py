@@ -136,3 +136,18 @@ def test_a_folder_of_format_version_1_opens_whole():
     assert (net.n, net.edges.tolist(), net.weights.tolist()) == (4, [[0, 1], [2, 1]], [1.5, 2])
     assert (net.directed, net.names.tolist()) == (True, ["=a", "b c", "d", "alone"])
     assert net.communities == [{0, 1}, {1, 2}]
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc", "coo"])
+def test_matrices_come_back_as_they_went_in(layout):
+    rng = np.random.default_rng(1)
+    for _ in range(200):
+        dense = rng.integers(rng.choice([2, 4]), size=(4, 4)) * (rng.random((4, 4)) < 0.6)
+        dense = np.maximum(dense, dense.T) if rng.random() < 0.5 else dense
+        net = pn.Network.from_graph(sparse.coo_array(dense).asformat(layout))
+        np.fill_diagonal(dense, 0)
+        triangular = not (np.triu(dense).any() and np.tril(dense).any())
+        assert net.directed == (not triangular and (dense != dense.T).any())
+        matrix = net.to_scipy()
+        assert np.array_equal(matrix.toarray(), dense + dense.T * triangular)
+        assert matrix.has_canonical_format

@@ -10,8 +10,9 @@ import scipy.io
 from helpers import REFERENCE, command, edge_set, real
 
 import plantednet as pn
+from plantednet.formats import table
 
-FORMATS = ["tsv", "parquet", "lfr", "graphml", "gml", "mtx", "mat"]
+FORMATS = [name for name, entry in table.FORMATS.items() if entry.write]
 NAMES = np.array(['Zoë "Z" & <co>', "=1+1", "# tag", "a,b", "007", "alone"], object)
 RICH = replace(
     pn.Network.from_edges(
@@ -299,11 +300,11 @@ def test_other_tables_are_not_taken_for_edge_lists(tmp_path, content, message):
 
 def test_label_tables_with_more_columns(tmp_path):
     edges, rows = "1 2\n2 3\n3 4\n", [(1, "a"), (2, "a"), (3, "b"), (4, "b")]
-    for table in (
+    for rows_text in (
         ",node,club\n" + lines("{i},{},{}", rows),
         "Id,Label,club\n" + lines("{},p{i},{}", rows),
     ):
-        assert read(tmp_path, edges, labels=table).communities == [{0, 1}, {2, 3}]
+        assert read(tmp_path, edges, labels=rows_text).communities == [{0, 1}, {2, 3}]
     assert read(tmp_path, edges, labels="1 7 8\n2 7 8\n3 7 8\n4 8\n").communities == [
         {0, 1, 2},
         {0, 1, 2, 3},
@@ -329,3 +330,64 @@ def test_a_letter_in_a_graphml_number_is_named(tmp_path):
     (tmp_path / "g.graphml").write_text(text, "utf-8")
     with pytest.raises(pn.InputError, match="parsing real number"):
         pn.read(tmp_path / "g.graphml")
+
+
+@pytest.mark.parametrize("suffix", ["gml", "graphml"])
+def test_graph_files_keep_every_digit(suffix, tmp_path):
+    weights = [1e-20, 0.1 + 0.2, 3e22, -2.0]
+    net = pn.pso(5, m=1, seed=1)
+    path = tmp_path / f"g.{suffix}"
+    pn.Network(5, net.edges, angles=net.angles, radii=net.radii, weights=np.array(weights)).write(
+        path
+    )
+    assert pn.read(path).weights.tolist() == weights
+    assert np.array_equal(pn.read(path).angles, net.angles)
+    other = getattr(nx, f"read_{suffix}")(path)
+    assert sorted(weight for _, _, weight in other.edges(data="weight")) == sorted(weights)
+
+
+def test_a_node_attribute_called_id_does_not_move_the_edges(tmp_path):
+    graph = nx.path_graph(6)
+    nx.set_node_attributes(graph, dict(enumerate([0, 1, 4, 5, 2, 3])), "id")
+    nx.write_graphml(graph, tmp_path / "g.graphml")
+    assert pn.read(tmp_path / "g.graphml").edges.tolist() == list(map(list, graph.edges))
+
+
+def test_edges_in_an_xml_comment_are_not_edges(tmp_path):
+    nodes = "".join(f'<node id="{name}"/>' for name in "abc")
+    comment = '<!--<edge source="a" target="b"/> <edge source="b" target="c"/>-->'
+    graph = f'<graph edgedefault="undirected">{nodes}{comment}<edge target="b" source="a"/></graph>'
+    (tmp_path / "g.graphml").write_text(f"<graphml>{graph}</graphml>")
+    assert pn.read(tmp_path / "g.graphml").edges.tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize("kind", [pl.UInt8, pl.Int32, pl.UInt64, pl.Int128])
+def test_parquet_ids_of_any_width(kind, tmp_path):
+    ends = pl.DataFrame({"source": [255, 1], "target": [1, 7]}).cast(kind)
+    ends.write_parquet(tmp_path / "g.parquet")
+    net = pn.read(tmp_path / "g.parquet")
+    assert net.names[net.edges].tolist() == [[255, 1], [1, 7]]
+
+
+@pytest.mark.parametrize("suffix", ["gml", "graphml"])
+def test_dates_as_labels_are_written_as_text(suffix, tmp_path):
+    dates = ["2020-01-01", "2020-01-02"]
+    pn.Network.from_edges([(0, 1)], labels=np.array(dates, "M8[D]")).write(tmp_path / f"g.{suffix}")
+    assert pn.read(tmp_path / f"g.{suffix}").label_names.tolist() == dates
+
+
+@pytest.mark.parametrize(
+    ("kind", "entries", "weights"),
+    [
+        ("pattern general", ["1 2", "1 2", "2 3"], None),
+        ("pattern symmetric", ["2 1", "2 1", "3 2"], None),
+        ("real symmetric", ["2 1 0.1", "1 2 0.1"], [0.1]),
+        ("real symmetric", ["2 1 0.25", "2 1 0.5", "2 3 0.30000000000000004"], [0.75, 0.1 + 0.2]),
+        ("integer general", [f"1 2 {2**53 - 1}"], [2**53 - 1]),
+    ],
+)
+def test_matrix_market_entries_count_as_the_lines_of_an_edge_list(tmp_path, kind, entries, weights):
+    top = [f"%%MatrixMarket matrix coordinate {kind}", "% symmetric", f"3 3 {len(entries)}"]
+    for newline in "\n", "\r\n":
+        net = read(tmp_path, newline.join([*top, *entries, ""]), "g.mtx")
+        assert (None if net.weights is None else net.weights.tolist()) == weights

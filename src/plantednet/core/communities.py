@@ -1,16 +1,14 @@
 """Community labels as users give them, turned into integer arrays."""
 
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from plantednet.core.fields import NetworkFields
 from plantednet.core.pairs import key_pairs, pair_keys
 from plantednet.errors import InputError
 from plantednet.runtime.arrays import Array, distinct, run_starts
-
-if TYPE_CHECKING:
-    from plantednet.core.network import Network
 
 
 def _absent(value: object) -> bool:
@@ -58,12 +56,8 @@ def group_codes(labels: Array) -> Array:
         codes[known] = group_codes(np.asarray(labels)[known])
         return codes
     values = np.asarray(labels)
-    # On short arrays these are several times as fast as min, max and all.
-    if len(values) and values[values.argmin()] >= 0 and values[values.argmax()] < 4 * len(values):
-        sizes = np.bincount(values)
-        if np.count_nonzero(sizes) == len(sizes):
-            return values.astype(np.int64, copy=False)
-        renumbered: Array = (np.add.accumulate(np.sign(sizes)) - 1)[values]
+    if len(values) and values.min() >= 0 and values.max() < 4 * len(values):
+        renumbered: Array = (np.cumsum(np.bincount(values) > 0) - 1)[values]  # Spares a sort.
         return renumbered
     return np.unique(values, return_inverse=True)[1]
 
@@ -84,7 +78,7 @@ def from_memberships(n: int, nodes: Array, values: Any) -> dict[str, Any]:
     return {"labels": full if len(members) < n else full.data, "label_names": names}
 
 
-def leaves_community(network: "Network") -> Array:
+def leaves_community(network: NetworkFields) -> Array:
     """For each edge, whether its ends have no community in common."""
     if network.memberships is None:
         ends = np.asarray(network.labels)[network.edges]

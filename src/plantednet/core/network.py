@@ -1,17 +1,21 @@
 """The one data type: arrays and provenance."""
 
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, Union
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated, TypeAlias, Union
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from plantednet.core.convert import graphs, matrices
+from plantednet.core.convert.edges import from_edges
+from plantednet.core.fields import NetworkFields
 from plantednet.core.geometry import distance
-from plantednet.core.pairs import edge_keys, key_pairs
+from plantednet.core.pairs import Pairs, edge_keys, key_pairs
+from plantednet.core.pairs import node_pairs as node_pairs
 from plantednet.errors import InputError
 from plantednet.runtime.arrays import Array, run_starts
 from plantednet.runtime.files import PathLike
-from plantednet.runtime.machine import MAX_NODES
-from plantednet.runtime.options import option
+from plantednet.runtime.options import Options, document, option
 
 if TYPE_CHECKING:
     import igraph
@@ -19,30 +23,18 @@ if TYPE_CHECKING:
     import scipy.sparse
     from matplotlib.figure import Figure
 
+_ForeignGraph: TypeAlias = Union["igraph.Graph", "networkx.Graph", "scipy.sparse.sparray"]
+_ANY_GRAPH = option("A network, an igraph or networkx graph, or a SciPy sparse matrix.")
+_Force = Annotated[bool, option("Whether to replace an earlier output at `path`.")]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Network:
+class Network(NetworkFields):
     """A simple graph on the nodes 0 to n − 1, with whatever is known about them.
 
-    Build one with `from_edges`, which checks its input; the constructor does not.
+    Build one with `from_edges`, which checks its input; the constructor does not. Each parameter
+    is also an attribute.
     """
-
-    n: int
-    edges: Array
-    """(E, 2) int32. An undirected edge is listed once; a directed one as source, target."""
-    labels: Array | None = None
-    """Each node's community. A masked array if some nodes have none."""
-    angles: Array | None = None
-    radii: Array | None = None
-    names: Array | None = None
-    """The ids that a file or a graph object used."""
-    weights: Array | None = None
-    directed: bool = False
-    memberships: Array | None = None
-    """(node, community) rows, where communities overlap."""
-    label_names: Array | None = None
-    """What each label stands for, where the source's labels were not whole numbers."""
-    provenance: dict[str, Any] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         source = self.provenance.get("model") or self.provenance.get("file")
@@ -50,15 +42,28 @@ class Network:
             f"<Network{f' ({source})' if source else ''}: {self.n} nodes, {len(self.edges)} edges>"
         )
 
-    @classmethod
+    @staticmethod
+    @document
     def from_edges(
-        cls,
-        edges: Any,
-        n: int | None = None,
-        labels: Any = None,
+        edges: Annotated[
+            Pairs, option("Pairs of nodes, which are numbered from 0.", shown_as="(E, 2) array")
+        ],
+        n: Annotated[
+            int | None,
+            option("The number of nodes. By default it follows from the labels, or the edges."),
+        ] = None,
+        labels: Annotated[
+            ArrayLike | None,
+            option(
+                "Each node's community, as a number or text. None, NaN and '' stand for none.",
+                shown_as="array or None",
+            ),
+        ] = None,
         *,
-        weights: Any = None,
-        directed: bool = False,
+        weights: Annotated[
+            ArrayLike | None, option("A finite number for each edge.", shown_as="array or None")
+        ] = None,
+        directed: Annotated[bool, option("Whether each pair is a source and a target.")] = False,
     ) -> "Network":
         """A network from pairs of 0-based nodes. Loops and repeats are removed and reported.
 
@@ -68,16 +73,33 @@ class Network:
         >>> Network.from_edges([(0, 1), (1, 2)], labels=[0, 0, 1])
         <Network: 3 nodes, 2 edges>
         """
-        from plantednet.core.convert.edges import from_edges
-
-        return from_edges(edges, n, labels, weights, directed)
+        return Network(**vars(from_edges(edges, n, labels, weights, directed)))
 
     @staticmethod
-    def from_graph(graph: Any, *, labels: str | None = None) -> "Network":
-        """A network from igraph, networkx or SciPy. `labels` names a node attribute."""
-        from plantednet.core.convert.any_graph import as_network
-
-        return as_network(graph, labels)
+    @document
+    def from_graph(
+        graph: Annotated[Union["Network", _ForeignGraph], _ANY_GRAPH],
+        *,
+        labels: Annotated[
+            str | None,
+            option("The node attribute that holds the communities. By default it is `community`."),
+        ] = None,
+    ) -> "Network":
+        """A network from igraph, networkx or SciPy. Loops and repeats are removed and reported."""
+        if isinstance(graph, Network):
+            return graph
+        if hasattr(graph, "get_edgelist"):
+            fields = graphs.from_igraph(graph, labels)
+        elif hasattr(graph, "is_multigraph"):
+            fields = graphs.from_networkx(graph, labels)
+        elif hasattr(graph, "tocoo"):
+            fields = matrices.from_matrix(graph)
+        else:
+            raise InputError(
+                f"Expected a Network, an igraph or networkx graph or a SciPy sparse matrix, not "
+                f"{type(graph).__name__}. Use read() for a file and Network.from_edges() for pairs."
+            )
+        return Network(**vars(fields))
 
     @property
     def degrees(self) -> Array:
@@ -86,7 +108,7 @@ class Network:
 
     @property
     def communities(self) -> list[set[int]] | None:
-        """The communities as sets of nodes, with their overlaps."""
+        """The communities as sets of nodes, with their overlaps, or None if there are none."""
         rows = self.membership_rows()
         if rows is None:
             return None
@@ -95,13 +117,16 @@ class Network:
         return [set(part.tolist()) for part in np.split(rows[:, 0], cuts)[1:]]
 
     def membership_rows(self) -> Array | None:
-        """(node, community) rows, for a partition as for a cover."""
+        """(node, community) rows, for a partition as for a cover, or None if there are none."""
         if self.memberships is not None or self.labels is None:
             return self.memberships
         nodes = np.flatnonzero(~np.ma.getmaskarray(self.labels))
         return np.column_stack([nodes, np.asarray(self.labels)[nodes]])
 
-    def hyperbolic_distances(self, pairs: Any) -> Array:
+    @document
+    def hyperbolic_distances(
+        self, pairs: Annotated[Pairs, option("Pairs of nodes.", shown_as="(k, 2) array")]
+    ) -> Array:
         """The distance, in the final disk, for each of the given (node, node) pairs."""
         if self.angles is None or self.radii is None:
             raise InputError("This network has no coordinates. pso, npso and gpa give them.")
@@ -110,7 +135,7 @@ class Network:
         return distance(self.radii[first], self.radii[second], angles)
 
     def edge_properties(self) -> str:
-        """What a computation on the plain graph ignores: "weights", "direction", both or ""."""
+        """What its edges have, in words: "weights", "direction", "weights and direction" or ""."""
         return " and ".join(
             ["weights"] * (self.weights is not None) + ["direction"] * self.directed
         )
@@ -123,58 +148,59 @@ class Network:
         weights = None if self.weights is None else np.bincount(edge_of, self.weights)
         return replace(self, edges=key_pairs(keys, self.n), weights=weights, directed=False)
 
-    def to_igraph(self) -> Any:
-        """With the vertex attributes name, community, angle and radius, as far as known."""
-        from plantednet.core.convert.graphs import to_igraph
+    def to_igraph(self) -> "igraph.Graph":
+        """An igraph graph, with the edge attribute `weight` if there are weights.
 
-        return to_igraph(self)
+        Its vertex attributes are `name`, `community`, `communities` (for overlap), `angle` and
+        `radius`, as far as they are known, and the arrays of `node_data`.
+        """
+        return graphs.to_igraph(self)
 
-    def to_networkx(self) -> Any:
-        """Keyed by `names` if there are any, with the attributes of `to_igraph`."""
-        from plantednet.core.convert.graphs import to_networkx
+    def to_networkx(self) -> "networkx.Graph":
+        """A Graph or DiGraph, keyed by `names` if there are any, with `to_igraph`'s attributes."""
+        return graphs.to_networkx(self)
 
-        return to_networkx(self)
+    def to_scipy(self) -> "scipy.sparse.csr_array":
+        """The adjacency matrix, whose entries are the weights, or else ones."""
+        return matrices.to_scipy(self)
 
-    def to_scipy(self) -> Any:
-        """The adjacency matrix as a CSR array."""
-        from plantednet.core.convert.matrices import to_scipy
-
-        return to_scipy(self)
-
-    def write(self, path: PathLike, *, format: str | None = None, force: bool = False) -> None:
+    @document
+    def write(
+        self,
+        path: Annotated[
+            PathLike, option("A folder, or a file with a format's suffix.", shown_as="str or path")
+        ],
+        *,
+        format: Annotated[
+            str | None,
+            option("One of the formats in docs/formats.md. By default the suffix's, or else tsv."),
+        ] = None,
+        force: _Force = False,
+    ) -> None:
         """Write a network folder, or one file if `path` ends as a format's files do."""
         from plantednet.formats.writing import write
 
         write(self, path, format=format, force=force)
 
-    def plot(self, path: PathLike | None = None, *, force: bool = False) -> "Figure":
-        """Draw the disk, coloured by community, and save it if given a PNG, SVG or PDF path."""
+    @document
+    def plot(
+        self,
+        path: Annotated[
+            PathLike | None,
+            option("A PNG, SVG or PDF file to save it in.", shown_as="str or path or None"),
+        ] = None,
+        *,
+        force: _Force = False,
+    ) -> "Figure":
+        """Draw the disk, coloured by community, and return Matplotlib's figure."""
         from plantednet.report.disk import plot
 
         return plot(self, path, force=force)
 
 
-GraphLike: TypeAlias = Union[Network, "igraph.Graph", "networkx.Graph", "scipy.sparse.sparray"]
-NetworkArgument = Annotated[
-    GraphLike, option("A network, an igraph or networkx graph, or a SciPy sparse matrix.")
-]
+# `document` takes functions, so the class's docstring goes through its constructor.
+Network.__init__.__doc__ = Network.__doc__
+Network.__doc__ = document(Network.__init__, Options(NetworkFields)).__doc__
 
-
-def node_pairs(pairs: Any, n: int | None) -> Array:
-    """Checked (E, 2) int32 pairs of nodes below `n`."""
-    try:
-        array = np.asarray(pairs if hasattr(pairs, "__array__") else list(pairs))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"Expected pairs of nodes: {error}") from None
-    if array.size == 0:
-        return np.empty((0, 2), np.int32)
-    if array.ndim != 2 or array.shape[1] != 2:
-        raise InputError(f"Expected pairs of nodes, of shape (E, 2), not {array.shape}.")
-    kind = array.dtype.kind
-    if kind not in "iuf" or (kind == "f" and not np.array_equal(array, np.floor(array))):
-        raise InputError("Nodes must be whole numbers from 0. For other ids, use read().")
-    limit = MAX_NODES if n is None else n
-    low, high = array.min(), array.max()
-    if low < 0 or high >= limit:
-        raise InputError(f"Node {low if low < 0 else high} is outside 0 to {limit - 1}.")
-    return np.ascontiguousarray(array, np.int32)
+GraphLike: TypeAlias = Network | _ForeignGraph
+NetworkArgument = Annotated[GraphLike, _ANY_GRAPH]

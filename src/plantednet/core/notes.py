@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from plantednet.core.network import Network
+from plantednet.core.fields import AnyNetwork
 from plantednet.errors import log
 
 
-def with_notes(network: Network, *notes: str) -> Network:
+def with_notes(network: AnyNetwork, *notes: str) -> AnyNetwork:
     """The network, with what was done to its source recorded and told to the user."""
     for note in notes:
         log.warning(note)

@@ -1,8 +1,15 @@
 """Pairs of nodes, and the integer keys by which they are sorted and compared."""
 
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
 import numpy as np
 
+from plantednet.errors import InputError
 from plantednet.runtime.arrays import Array
+from plantednet.runtime.machine import MAX_NODES
+
+Pairs: TypeAlias = Array | Iterable[Sequence[int]]
 
 # Working through long arrays in parts of this size spares both memory and time.
 _IN_CACHE = 2**15
@@ -43,3 +50,23 @@ def all_pairs(n: int) -> Array:
 def lower_first(pairs: Array) -> Array:
     """Many times as fast as sorting each row."""
     return np.column_stack([np.minimum(*pairs.T), np.maximum(*pairs.T)])
+
+
+def node_pairs(pairs: Pairs, n: int | None) -> Array:
+    """Checked (E, 2) int32 pairs of nodes below `n`."""
+    try:
+        array = np.asarray(pairs if hasattr(pairs, "__array__") else list(pairs))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Expected pairs of nodes: {error}") from None
+    if array.size == 0:
+        return np.empty((0, 2), np.int32)
+    if array.ndim != 2 or array.shape[1] != 2:
+        raise InputError(f"Expected pairs of nodes, of shape (E, 2), not {array.shape}.")
+    kind = array.dtype.kind
+    if kind not in "iuf" or (kind == "f" and not np.array_equal(array, np.floor(array))):
+        raise InputError("Nodes must be whole numbers from 0. For other ids, use read().")
+    limit = MAX_NODES if n is None else n
+    low, high = array.min(), array.max()
+    if low < 0 or high >= limit:
+        raise InputError(f"Node {low if low < 0 else high} is outside 0 to {limit - 1}.")
+    return np.ascontiguousarray(array, np.int32)

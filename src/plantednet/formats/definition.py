@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from plantednet.core.network import Network
+from plantednet.core.node_columns import NODE_COLUMNS, declared_arrays
 from plantednet.errors import InputError
 
 SIGNATURE = "plantednet:"
-NODE_ATTRIBUTES = frozenset({"names", "communities", "coordinates"})
+NODE_ATTRIBUTES = frozenset({"names", "communities", *(column.group for column in NODE_COLUMNS)})
 """What a format holds if its nodes can have attributes."""
 
 
@@ -55,7 +56,8 @@ def contents(network: Network) -> set[str]:
         "isolated nodes": not network.degrees.all(),
         "names": network.names is not None,
         "communities": network.labels is not None or network.memberships is not None,
-        "coordinates": network.angles is not None,
+        "node data": bool(network.node_data),
+        **{column.group: True for column in declared_arrays(network)},
     }
     return {content for content, is_present in present.items() if is_present}
 

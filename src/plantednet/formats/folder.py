@@ -11,12 +11,13 @@ import polars as pl
 
 from plantednet.core.convert.attributes import with_attributes
 from plantednet.core.network import Network, node_pairs
+from plantednet.core.node_columns import flat_columns, joined_columns, node_data_columns
 from plantednet.core.pairs import edge_keys
 from plantednet.errors import InputError
 from plantednet.formats import lfr_files, parquet
 from plantednet.formats.definition import Format, ReadOptions
 from plantednet.formats.table import FORMATS
-from plantednet.formats.tables import edge_table, node_table
+from plantednet.formats.tables import edge_table, node_table, series
 from plantednet.formats.text import lines
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.files import staged
@@ -29,6 +30,8 @@ CHECKSUMS = 2**48
 _NODES = "nodes.tsv"
 NODES_PARQUET = "nodes.parquet"
 _LAYOUT = ("format_version", "format", "n", "edges", "directed", "weighted", "columns", "checksum")
+_NODE_DATA = "node_data"
+"""In the record only if there is any: the dtype and the shape of each array."""
 _TYPES = {"integer": pl.Int64, "real": pl.Float64, "text": pl.String}
 
 
@@ -120,8 +123,19 @@ def write_record(
         scratch.write_text("{\n" + ",\n".join(entries) + "\n}\n", "utf-8")
 
 
+def _stored(name: str, values: Array) -> pl.Series:
+    """Booleans go as 0 and 1, and floats with the digits of a float64, so that all come back."""
+    stored_as = {"b": np.uint8, "f": np.float64}.get(values.dtype.kind)
+    return series(values.astype(stored_as or values.dtype.newbyteorder("="))).alias(name)
+
+
 def write_folder(network: Network, folder: Path, entry: Format) -> None:
-    name, nodes = entry.name, node_table(network)
+    name, further = entry.name, node_data_columns(network)
+    nodes = node_table(network).hstack([_stored(*column) for column in further.items()])
+    arrays = {
+        key: {"dtype": "str" if data.dtype.kind == "U" else data.dtype.name, "shape": data.shape}
+        for key, data in network.node_data.items()
+    }
     edges = edge_table(replace(network, names=None))
     if name == "parquet":
         parquet.save(nodes, folder / NODES_PARQUET)
@@ -142,6 +156,7 @@ def write_folder(network: Network, folder: Path, entry: Format) -> None:
         directed=network.directed,
         weighted=network.weights is not None,
         checksum=checksum(network.edges, network.n),
+        **({_NODE_DATA: arrays} if arrays else {}),
     )
 
 
@@ -151,6 +166,7 @@ def read_folder(path: Path, options: ReadOptions) -> Network:
     try:
         network = _read_edges(folder, record)
         nodes = _read_nodes(folder, record).drop_nulls("node").sort("node")
+        node_data = _read_node_data(nodes, record.get(_NODE_DATA, {}))
         intact = checksum(network.edges, network.n) == record["checksum"]
     except (AttributeError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
         raise InputError(f"the folder is damaged: {str(error).splitlines()[0]}") from None
@@ -164,16 +180,32 @@ def read_folder(path: Path, options: ReadOptions) -> Network:
     columns = {c.name: c.to_list() if c.has_nulls() else c.to_numpy(writable=True) for c in nodes}
     if "label" in columns:
         columns["community"] = columns["label"]
-    provenance = {key: value for key, value in record.items() if key not in _LAYOUT}
-    return with_attributes(replace(network, provenance=provenance), columns, options.attribute)
+    provenance = {key: value for key, value in record.items() if key not in (*_LAYOUT, _NODE_DATA)}
+    network = replace(network, provenance=provenance, node_data=node_data)
+    return with_attributes(network, columns, options.attribute)
 
 
 def _read_nodes(folder: Path, record: dict[str, Any]) -> pl.DataFrame:
     if record["format"] == "parquet":
         return parquet.load(folder / NODES_PARQUET)
     schema = {name: _TYPES[kind] for name, kind in record["columns"].items()}
+    for name, about in record.get(_NODE_DATA, {}).items():
+        if about["dtype"] == "uint64":
+            titles = flat_columns(name, np.empty((0, *about["shape"][1:])))
+            schema |= dict.fromkeys(titles, pl.UInt64)
     nodes = pl.read_csv(folder / _NODES, separator="\t", schema_overrides=schema, glob=False)
     return nodes.with_columns(lines.from_text(pl.col(pl.String)))
+
+
+def _read_node_data(nodes: pl.DataFrame, arrays: dict[str, Any]) -> dict[str, Array]:
+    whole = {c.name: c.to_numpy() for c in nodes if arrays and not c.has_nulls()}
+    node_data = {}
+    for name, about in arrays.items():
+        values = joined_columns(name, whole, len(about["shape"]))
+        if values is None or list(values.shape) != about["shape"]:
+            raise InputError(f"the folder is damaged: the node data {name} is incomplete.")
+        node_data[name] = values.astype(about["dtype"])
+    return node_data
 
 
 def _read_edges(folder: Path, record: dict[str, Any]) -> Network:

@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plantednet.core.convert.attributes import with_attributes
-from plantednet.core.convert.edges import from_edges
 from plantednet.core.convert.graphs import igraph_columns, igraph_edges
 from plantednet.core.network import Network
 from plantednet.core.notes import with_notes
 from plantednet.core.pairs import lower_first
 from plantednet.errors import InputError
-from plantednet.formats import edge_blocks, graph_writers
+from plantednet.formats import graph_writers
 from plantednet.formats.definition import ReadOptions
 from plantednet.formats.text import lines
 from plantednet.runtime.arrays import Array
@@ -76,31 +75,6 @@ def _parse_with_igraph(content: str, reader: str) -> _Parsed:
     return _Parsed(graph, igraph_edges(graph), attributes, notes)
 
 
-def _parse_block(content: str, reader: str, edge: re.Pattern[str]) -> _Parsed | None:
-    """What `_parse` gives, if the edges are one regular block and the file is sound."""
-    if (block := edge_blocks.split_off(content, edge)) is None:
-        return None
-    try:
-        graph, first, attributes, notes = _parse(block.rest, reader)
-    except InputError:
-        return None
-    if len(first) != 1 or "id" not in graph.vs.attributes():
-        return None
-    if (found := edge_blocks.read_block(content, block, graph.vs["id"])) is None:
-        return None
-    edges, weights = found
-    if sorted(first[0]) != sorted(edges[0]):
-        return None
-    attributes.pop("id", None)
-    if weights is not None:
-        if list(attributes.values()) != [[weights[0]]] or not np.isfinite(weights).all():
-            return None
-        attributes = dict.fromkeys(attributes, weights)
-    elif attributes:
-        return None
-    return _Parsed(graph, edges, attributes, notes)
-
-
 def _without_source(message: str) -> str:
     return re.sub(r"^Error at \S+ | (?:at|Location:) \S+:\d+\.?$| -- .*$", "", message).strip()
 
@@ -120,7 +94,7 @@ def _network(parsed: _Parsed, options: ReadOptions, name_attributes: list[str]) 
         notes.append(f"Ignored the edge attributes {', '.join(ignored)}.")
     notes += options.direction_notes(graph.is_directed())
     directed = bool(options.directed) and graph.is_directed()
-    network = from_edges(edges, graph.vcount(), None, weights, directed)
+    network = Network.from_edges(edges, graph.vcount(), weights=weights, directed=directed)
     if not graph.is_directed():
         network = replace(network, edges=lower_first(network.edges))
     network = with_attributes(network, igraph_columns(graph), options.attribute)
@@ -141,14 +115,13 @@ def read_gml(path: Path, options: ReadOptions) -> Network:
     content = lines.read_text(path)
     options = options.as_written(bool(graph_writers.DIRECTED_GML.match(content)))
     content = re.sub(r"&#x?\w+;", _decoded, content) if "&" in content else content
-    parsed = _parse_block(content, "Read_GML", edge_blocks.GML) or _parse(content, "Read_GML")
-    return _network(parsed, options, ["name", "label", "id"])
+    return _network(_parse(content, "Read_GML"), options, ["name", "label", "id"])
 
 
 def read_graphml(path: Path, options: ReadOptions) -> Network:
-    content, reader = lines.read_text(path), "Read_GraphML"
+    content = lines.read_text(path)
     options = options.as_written(bool(graph_writers.DIRECTED_GRAPHML.match(content)))
-    parsed = _parse_block(content, reader, edge_blocks.GRAPHML) or _parse(content, reader)
+    parsed = _parse(content, "Read_GraphML")
     graph = parsed.graph
     # n0, n1, ... is how igraph, and so this package, writes nodes that have no names.
     unnamed = graph.vcount() and graph.vs["id"] == [f"n{i}" for i in range(graph.vcount())]

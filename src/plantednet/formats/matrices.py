@@ -9,10 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from plantednet.core.convert.attributes import node_attributes, with_attributes
-from plantednet.core.convert.edges import from_edges
 from plantednet.core.convert.matrices import from_matrix, require_rows, to_scipy
 from plantednet.core.network import Network
 from plantednet.core.notes import with_notes
@@ -21,15 +19,9 @@ from plantednet.errors import InputError
 from plantednet.formats.definition import ReadOptions, signature, signed_as
 from plantednet.formats.tables import edge_table
 from plantednet.formats.text import lines
-from plantednet.formats.text.number_lines import read_lines
 from plantednet.runtime.arrays import Array, distinct
 from plantednet.runtime.machine import require_memory
 
-_PLAIN_TOP = re.compile(
-    rb"%%MatrixMarket matrix coordinate (?P<field>pattern|real|integer) "
-    rb"(?P<symmetry>general|symmetric)\n(?:%[ -~]*\n)*"
-    rb"(?P<n>[0-9]{1,10}) (?P=n) (?P<entries>[0-9]{1,18})\n"
-)
 _ADJACENCY_NAMES = ("x", "A", "adj", "adjacency", "network")
 _SIGNATURE_VARIABLE = "written_by"
 
@@ -41,63 +33,30 @@ class _Entries(NamedTuple):
     general: bool
 
 
-def _plain_entries(path: Path, directed: bool) -> _Entries | None:
-    """From a file exactly as programs write it, or None."""
-    if not path.is_file():  # A pipe can be read only once.
-        return None
-    with path.open("rb") as file:
-        top = _PLAIN_TOP.match(file.read(2**13))
-    if top is None or (directed and top["symmetry"] != b"general"):
-        return None
-    n, count = int(top["n"]), int(top["entries"])
-    if top["field"] == b"pattern":
-        found = read_lines(lines.read_text(path), top.end(), " ", weighted=False)
-    else:
-        lines.require_readable(path.stat().st_size)
-        found = _valued_lines(path, top[0].count(b"\n"), top["field"] == b"integer")
-    if found is None or not 0 < len(found[0]) == count:
-        return None
-    pairs, values = found
-    if not 1 <= pairs.min() <= pairs.max() <= n:
-        return None
-    pairs -= 1
-    return _Entries(n, pairs, values, top["symmetry"] == b"general")
-
-
-def _valued_lines(path: Path, skip: int, whole: bool) -> tuple[Array, Array] | None:
-    schema = {"row": pl.Int32, "column": pl.Int32, "value": pl.Int64 if whole else pl.Float64}
-    try:
-        table = pl.read_csv(
-            path, separator=" ", has_header=False, skip_lines=skip, schema=schema, quote_char=None,
-            glob=False,
-        )  # fmt: skip
-    except pl.exceptions.PolarsError:
-        return None
-    if any(column.has_nulls() for column in table):
-        return None
-    rows, columns, values = (column.to_numpy() for column in table)
-    return np.column_stack([rows, columns]), values
-
-
 def _entries(content: bytes, directed: bool) -> _Entries:
     from scipy import io as matrix_io
     from scipy import sparse
 
     try:
-        n, columns, entries, _, _, symmetry = matrix_io.mminfo(io.BytesIO(content))
+        n, columns, entries, layout, field, symmetry = matrix_io.mminfo(io.BytesIO(content))
         if n != columns:
             raise InputError(f"an adjacency matrix must be square, not {n} by {columns}.")
         if entries > 2 * len(content):
             raise InputError(f"it announces {entries} entries, and is too short to hold them.")
         require_rows(n)
+        # SciPy would mirror each entry, and then a line and its mirror image look like a repeat.
+        as_listed = (layout, symmetry) == ("coordinate", "symmetric") and not directed
+        if as_listed:
+            content = re.sub(rb"(?i)symmetric", b"general", content, count=1)
         matrix = sparse.coo_array(matrix_io.mmread(io.BytesIO(content)))
     except (ValueError, OverflowError) as error:
         raise InputError(str(error)) from None
     if matrix.dtype.kind == "c":
         raise InputError("an adjacency matrix must hold real numbers.")
-    listed = (matrix.row >= matrix.col) | (symmetry == "general" or directed)
+    is_general = symmetry == "general"
+    listed = slice(None) if as_listed or is_general or directed else matrix.row >= matrix.col
     pairs = np.column_stack([matrix.row[listed], matrix.col[listed]])
-    return _Entries(n, pairs, matrix.data[listed], symmetry == "general")
+    return _Entries(n, pairs, None if field == "pattern" else matrix.data[listed], is_general)
 
 
 def _second_line(path: Path) -> str:
@@ -120,16 +79,13 @@ def read_mtx(path: Path, options: ReadOptions) -> Network:
     signed = _second_line(path)
     options = options.as_written(signed_as("directed", signed))
     directed, weighted = bool(options.directed), signed_as("weighted", signed)
-    n, pairs, values, general = _plain_entries(path, directed) or _entries(
-        lines.read_text(path).strip().encode() + b"\n", directed
-    )
-    require_rows(n)
+    n, pairs, values, general = _entries(lines.read_text(path).strip().encode() + b"\n", directed)
     notes = options.direction_notes(general)
     if values is not None and not weighted and (zeros := len(values) - np.count_nonzero(values)):
         notes.append(f"Dropped {zeros} entries of 0.")
         pairs, values = pairs[values != 0], values[values != 0]
     weights = values if weighted or not _is_binary(pairs, values, n) else None
-    network = from_edges(pairs, n, None, weights, directed)
+    network = Network.from_edges(pairs, n, weights=weights, directed=directed)
     return with_notes(replace(network, names=np.arange(1, n + 1)), *notes)
 
 
@@ -171,7 +127,7 @@ def read_mat(path: Path, options: ReadOptions) -> Network:
         matrix.check_format()
     except ValueError as error:
         raise InputError(f"its matrix {name} is damaged: {error}") from None
-    network = from_matrix(matrix, bool(options.directed))
+    network = Network(**vars(from_matrix(matrix, bool(options.directed))))
     if network.weights is None and signed_as("weighted", signed):
         network = replace(network, weights=np.ones(len(network.edges)))
     columns: dict[str, Any] = {"name": np.arange(1, network.n + 1)}

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from plantednet.core.convert.edges import from_edges
 from plantednet.core.network import Network
 from plantednet.core.notes import with_notes
 from plantednet.runtime.arrays import Array, run_starts
@@ -23,7 +22,7 @@ def from_number_pairs(pairs: Array, weights: Array | None, directed: bool) -> Ne
     else:
         names, nodes = _numbered(pl.Series(pairs.ravel(), dtype=pl.Int64))
         n, nodes = len(names), nodes.reshape(-1, 2)
-    return replace(from_edges(nodes, n, None, weights, directed), names=names)
+    return replace(Network.from_edges(nodes, n, weights=weights, directed=directed), names=names)
 
 
 def from_named_ends(ids: pl.Series, weights: Array | None, directed: bool) -> Network:
@@ -40,7 +39,9 @@ def numbered_ends(ids: pl.Series) -> tuple[Array, Array]:
 
 def from_names(names: Array, pairs: Array, weights: Array | None, directed: bool) -> Network:
     """For names that are text."""
-    network = replace(from_edges(pairs, len(names), None, weights, directed), names=names)
+    network = replace(
+        Network.from_edges(pairs, len(names), weights=weights, directed=directed), names=names
+    )
     looks = [unicodedata.normalize("NFKC", name).lower().rstrip(".") for name in names.tolist()]
     if len(set(looks)) == len(looks):
         return network

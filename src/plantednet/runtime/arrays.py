@@ -24,5 +24,5 @@ def distinct(values: Array) -> Array:
 def offsets(counts: Array) -> Array:
     """Where each group starts when groups of these sizes are laid end to end, then the total."""
     starts = np.zeros(len(counts) + 1, np.int64)
-    np.add.accumulate(counts, dtype=np.int64, out=starts[1:])  # Starts sooner than cumsum.
+    np.cumsum(counts, dtype=np.int64, out=starts[1:])
     return starts

@@ -1,4 +1,4 @@
-"""Names, coordinates and communities as node attributes."""
+"""Names, communities and the declared node columns as node attributes."""
 
 import itertools
 from dataclasses import replace
@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from plantednet.core.communities import encode, from_memberships
-from plantednet.core.network import Network
+from plantednet.core.fields import AnyNetwork, NetworkFields
+from plantednet.core.node_columns import declared_arrays, declared_fields, flat_columns
 from plantednet.errors import unknown
 from plantednet.runtime.arrays import Array
 
@@ -16,8 +17,8 @@ _LABEL_ATTRIBUTE = "community"
 _COVER_ATTRIBUTE = "communities"
 
 
-def with_attributes(network: Network, columns: dict[str, Any], labels: str | None) -> Network:
-    """Take names, coordinates and communities from node attributes."""
+def with_attributes(network: AnyNetwork, columns: dict[str, Any], labels: str | None) -> AnyNetwork:
+    """Take names, communities and the declared columns from node attributes."""
     if labels is not None and labels not in columns:
         raise unknown("node attribute", labels, sorted(map(str, columns)))
     fields: dict[str, Any] = {}
@@ -29,10 +30,7 @@ def with_attributes(network: Network, columns: dict[str, Any], labels: str | Non
         fields |= _communities(
             network.n, columns[chosen], columns.get("name"), chosen == _COVER_ATTRIBUTE
         )
-    if "angle" in columns and "radius" in columns:
-        fields["angles"], fields["radii"] = (
-            np.array(columns[k], float) for k in ("angle", "radius")
-        )
+    fields |= declared_fields(columns)
     if "name" in columns:
         fields["names"] = _names(columns["name"])
     return replace(network, **fields)
@@ -70,17 +68,14 @@ def _names(values: Any) -> Array | None:
     return None if np.array_equal(values, np.arange(len(values))) else values
 
 
-def node_attributes(network: Network) -> dict[str, Array]:
+def node_attributes(network: NetworkFields) -> dict[str, Array]:
     """The inverse of `with_attributes`."""
     labels = network.labels
     if labels is not None and network.label_names is not None:
         labels = np.ma.masked_array(network.label_names[np.asarray(labels)], np.ma.getmask(labels))
-    columns = {
-        "name": network.names,
-        _LABEL_ATTRIBUTE: labels,
-        "angle": network.angles,
-        "radius": network.radii,
-    }
+    columns = {"name": network.names, _LABEL_ATTRIBUTE: labels}
+    for column, values in declared_arrays(network).items():
+        columns |= flat_columns(column.name, values)
     if network.memberships is not None:
         texts: list[list[str]] = [[] for _ in range(network.n)]
         for node, community in network.memberships.tolist():

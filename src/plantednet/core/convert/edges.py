@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from plantednet.core.communities import encode
-from plantednet.core.network import Network, node_pairs
+from plantednet.core.fields import NetworkFields
 from plantednet.core.notes import with_notes
-from plantednet.core.pairs import edge_keys, key_pairs, pair_keys
+from plantednet.core.pairs import edge_keys, key_pairs, node_pairs, pair_keys
 from plantednet.errors import InputError
 from plantednet.runtime.arrays import Array, run_starts
 from plantednet.runtime.machine import MAX_NODES, require_memory
@@ -19,7 +19,7 @@ _ROUNDING = 1.1e-5
 
 def from_edges(
     edges: Any, n: int | None, labels: Any = None, weights: Any = None, directed: bool = False
-) -> Network:
+) -> NetworkFields:
     if n is not None and not (isinstance(n, Integral) and 0 <= n <= MAX_NODES):
         raise InputError(f"n={n!r}: it must be a whole number from 0 to {MAX_NODES}.")
     label_names = None
@@ -34,7 +34,9 @@ def from_edges(
     pairs, weights, notes = _simplify(pairs, n, _checked_weights(weights, len(pairs)), directed)
     if hasattr(edges, "__array__") and np.may_share_memory(pairs, edges):
         pairs = pairs.copy()
-    network = Network(n, pairs, labels, weights=weights, directed=directed, label_names=label_names)
+    network = NetworkFields(
+        n, pairs, labels, weights=weights, directed=directed, label_names=label_names
+    )
     return with_notes(network, *notes)
 
 

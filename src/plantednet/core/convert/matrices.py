@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from plantednet.core.convert.edges import from_edges
-from plantednet.core.network import Network
+from plantednet.core.fields import NetworkFields
 from plantednet.core.pairs import edge_keys, pair_keys
 from plantednet.errors import InputError
 from plantednet.runtime.arrays import Array, offsets
@@ -16,7 +16,7 @@ def require_rows(n: int) -> None:
     require_memory(40.0 * n, f"A matrix of {n:,} rows", "Use an edge list, where ids are names.")
 
 
-def from_matrix(matrix: Any, directed: bool | None = None) -> Network:
+def from_matrix(matrix: Any, directed: bool | None = None) -> NetworkFields:
     """By default a symmetric or triangular matrix is undirected, and any other is directed."""
     from scipy import sparse
 
@@ -52,7 +52,7 @@ def from_matrix(matrix: Any, directed: bool | None = None) -> Network:
     return from_edges(np.column_stack([majors, minors]), n, None, weights, directed)
 
 
-def to_scipy(network: Network, *, by_columns: bool = False) -> Any:
+def to_scipy(network: NetworkFields, *, by_columns: bool = False) -> Any:
     from scipy import sparse
 
     n, ends = network.n, network.edges.T

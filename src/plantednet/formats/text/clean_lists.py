@@ -14,9 +14,10 @@ from plantednet.core.notes import with_notes
 from plantednet.formats.named_nodes import from_names, from_number_pairs, numbered_ends
 from plantednet.formats.text import headers
 from plantednet.formats.text.lines import ERROR_CELL
-from plantednet.formats.text.number_lines import read_lines
+from plantednet.runtime.arrays import Array
 
 THIRD_COLUMN = "Read the third column as weights."
+_IDS = pl.col("source", "target")
 _WORD = r"[^\W\d][\w.:-]*"
 _TOP = re.compile(r"(?P<comments>(?:[#%].*\n)*)(?P<line>.*)\n")
 _EDGE = re.compile(
@@ -48,44 +49,53 @@ def read_clean(content: str, directed: bool) -> Network | None:
         for line in comments
     ):
         return None
+    body = content[first.start() :].rstrip("\n").encode()
     read = _read_numbers if first["source"].isdecimal() else _read_words
-    network = read(content, first.start(), separator, weighted, directed)
+    network = read(body, separator, weighted, directed)
     notes = [f"Skipped {len(comments)} comment lines."] * bool(comments)
     notes += [f"Skipped line {len(comments) + 1} as a header."] * headed
     notes += [THIRD_COLUMN] * (weighted and not headed)
     return network and with_notes(network, *notes)
 
 
-def _read_numbers(
-    content: str, start: int, separator: str, weighted: bool, directed: bool
-) -> Network | None:
-    lines = read_lines(content, start, separator, weighted)
-    if lines is None or lines[0][0, 1] == len(lines[0]) - 1:  # That may be a line of counts.
-        return None
-    return from_number_pairs(*lines, directed)
-
-
-def _read_words(
-    content: str, start: int, separator: str, weighted: bool, directed: bool
-) -> Network | None:
-    head = content[start : start + 4096].split("\n")[: headers.TITLE_LINES]
-    if any(headers.named_columns(line.split(separator)) for line in head):
-        return None
-    schema = dict(zip("abw", [pl.String, pl.String, pl.Float64][: 2 + weighted], strict=False))
+def _read_table(
+    body: bytes, separator: str, weighted: bool, ids: pl.Expr
+) -> tuple[pl.DataFrame, Array | None] | None:
+    """The two columns of ids and the weights, if every line has them all."""
+    schema = {"source": pl.String, "target": pl.String} | dict([("weight", pl.Float64)] * weighted)
+    table = pl.scan_csv(body, separator=separator, has_header=False, schema=schema, quote_char=None)
     try:
-        table = pl.read_csv(
-            content[start:].encode(), separator=separator, has_header=False, schema=schema,
-            quote_char=None,
-        )  # fmt: skip
+        columns = table.with_columns(ids).collect(engine="streaming")
     except pl.exceptions.PolarsError:
         return None
-    weights = table["w"].to_numpy() if weighted else None
-    if any(column.has_nulls() for column in table) or not (
-        weights is None or np.isfinite(weights).all()
-    ):
+    weights = columns["weight"].to_numpy() if weighted else None
+    if any(column.has_nulls() for column in columns):
         return None
-    names, pairs = numbered_ends(pl.concat([table["a"], table["b"]]))
-    del table
+    if weights is not None and not np.isfinite(weights).all():
+        return None
+    return columns.select("source", "target"), weights
+
+
+def _read_numbers(body: bytes, separator: str, weighted: bool, directed: bool) -> Network | None:
+    # 007 and +7 are names, and as text they sort before 1.
+    numbers = pl.when((_IDS >= "1") | (_IDS == "0")).then(_IDS.cast(pl.Int64))
+    if (found := _read_table(body, separator, weighted, numbers)) is None:
+        return None
+    pairs, weights = found[0].to_numpy(order="c"), found[1]
+    del found
+    if pairs[0, 1] == len(pairs) - 1:  # That may be a line of counts.
+        return None
+    return from_number_pairs(pairs, weights, directed)
+
+
+def _read_words(body: bytes, separator: str, weighted: bool, directed: bool) -> Network | None:
+    head = body[:4096].decode(errors="ignore").split("\n")[: headers.TITLE_LINES]
+    if any(headers.named_columns(line.split(separator)) for line in head):
+        return None
+    if (found := _read_table(body, separator, weighted, _IDS)) is None:
+        return None
+    (names, pairs), weights = numbered_ends(pl.concat(found[0].get_columns())), found[1]
+    del found
     plain = re.fullmatch(rf"(?:{_WORD}\n)*+", "\n".join([*names.tolist(), ""]))
     # Two names that no other line has may be a header.
     if not plain or np.count_nonzero((pairs == pairs[0, 0]) | (pairs == pairs[0, 1])) == 2:

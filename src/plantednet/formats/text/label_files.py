@@ -10,6 +10,7 @@ import polars as pl
 
 from plantednet.core.communities import from_memberships
 from plantednet.core.network import Network
+from plantednet.core.node_columns import declared_arrays
 from plantednet.core.notes import with_notes
 from plantednet.errors import InputError
 from plantednet.formats.tables import series
@@ -151,7 +152,7 @@ def attach(
         # well, the two files more likely number the nodes differently.
         complete = nodes.drop_nulls().n_unique() == network.n
         names = _extended_names(network, strangers["node"]) if add_nodes and complete else None
-        if names is None or network.angles is not None:
+        if names is None or declared_arrays(network) or network.node_data:
             line, node, _ = strangers.row(0)
             raise InputError(
                 f"line {line} names the node {node!r:.60}, which the network does not have. "
