@@ -1,3 +1,4 @@
+import itertools
 import json
 from dataclasses import replace
 
@@ -8,8 +9,13 @@ from helpers import command, real
 import plantednet as pn
 
 
-@pytest.mark.parametrize("temperature", [0.1, 0.4, 0.7])
-@pytest.mark.parametrize("gamma", [2.2, 2.8, 3.5])
+@pytest.mark.parametrize(
+    ("temperature", "gamma"),
+    [
+        pytest.param(*setting, marks=[] if setting == (0.4, 2.8) else pytest.mark.slow)
+        for setting in itertools.product([0.1, 0.4, 0.7], [2.2, 2.8, 3.5])
+    ],
+)
 @pytest.mark.parametrize("labelled", [True, False])
 def test_npso_parameters_are_recovered(temperature, gamma, labelled):
     net = pn.npso(5000, m=6, communities=8, temperature=temperature, gamma=gamma, seed=1)

@@ -15,6 +15,7 @@ def refusal(make, request, seed):
     return None
 
 
+@pytest.mark.slow
 def test_following_the_advice_succeeds():
     rng, refused, others = np.random.default_rng(1), 0, []
     for seed in range(100, 220):

@@ -157,3 +157,14 @@ def test_a_model_that_gives_something_else_is_named(result):
 
     with pytest.raises(pn.InputError, match=r"'faulty' is broken.*not list"):
         faulty()
+
+
+@pytest.mark.parametrize("options", [{}, {"n": 10}])
+def test_a_base_model_must_state_its_number_of_nodes(options, monkeypatch):
+    @model(version=1)
+    def twice(n: int | None = None):
+        return Recipe(lambda seed, threads: pn.barabasi_albert(2 * (n or 10), m=2, seed=seed))
+
+    monkeypatch.setitem(MODELS.built_in, "twice", twice.entry)
+    with pytest.raises(pn.InputError, match="give that as base"):
+        pn.lfr(base={"model": "twice", **options}, seed=1)

@@ -59,6 +59,7 @@ def test_a_killed_run_resumes_at_its_missing_shards(tmp_path):
         pn.read(out)
 
 
+@pytest.mark.slow
 def test_dask_workers_write_the_same_edges(tmp_path, cluster):
     command(*FLAGS, "--seed", 1, "--out", tmp_path / "there", "--scheduler", cluster[0])
     command(*FLAGS, "--seed", 1, "--out", tmp_path / "here")

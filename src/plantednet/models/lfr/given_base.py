@@ -63,7 +63,13 @@ def _generated_base(table: dict[str, Any], n: int | None) -> Base:
 
     def draw(rng: np.random.Generator) -> Network:
         drawn = {"seed": int(rng.integers(2**48)), "threads": 1}
-        return model.generate(drawn | options).undirected()
+        network = model.generate(drawn | options)
+        if network.n != recipe.parameters["n"]:
+            raise InputError(
+                f"The n of {model.name} is not its number of nodes. Generate its network, and give "
+                "that as base."
+            )
+        return network.undirected()
 
     mean_degree = recipe.memory / 4 / recipe.parameters["n"]  # An upper bound will do.
     seed = {} if options.get("seed") is None else {"seed": int(options["seed"])}

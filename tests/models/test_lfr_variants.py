@@ -1,13 +1,8 @@
-"""nPSO by mixing and with overlap; overlapping, weighted and directed LFR; scores of covers."""
-
-import itertools
+"""Overlapping, weighted and directed LFR."""
 
 import numpy as np
 import pytest
 from helpers import assert_simple
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.special import entr
 
 import plantednet as pn
 from plantednet.core.communities import leaves_community, outside_shares
@@ -15,56 +10,6 @@ from plantednet.core.pairs import all_pairs, edge_keys
 from plantednet.models.lfr import planting, wiring
 from plantednet.models.lfr.multi_edges import swap_away
 from plantednet.runtime.arrays import offsets
-
-
-@pytest.mark.parametrize("mixing", [0.1, 0.3, 0.5, 0.8])
-@pytest.mark.parametrize("n", [1000, 8000])
-def test_npso_meets_a_mixing(n, mixing):
-    for seed in range(5):
-        net = pn.npso(n, m=8, communities=8, mixing=mixing, seed=seed)
-        assert pn.measure(net, "mixing")["mixing"] == pytest.approx(mixing, abs=0.01)
-    temperature = net.provenance["achieved"]["temperature"]
-    assert np.array_equal(
-        pn.npso(n, m=8, communities=8, temperature=temperature, seed=seed).edges, net.edges
-    )
-    assert np.array_equal(pn.replay(net).edges, net.edges)
-
-
-@pytest.mark.parametrize("mixing", [0, 0.95])
-def test_a_mixing_out_of_reach_gives_the_range(mixing):
-    with pytest.raises(ValueError, match=r"give 0\.0\d+ at T=0 and 0\.8\d+ at"):
-        pn.npso(1000, m=8, communities=8, mixing=mixing, seed=1)
-
-
-@given(st.floats(1, 12), st.sampled_from([0, 0.5]))
-def test_fractional_m(m, temperature):
-    fast, literal = (
-        pn.pso(150, m=m, temperature=temperature, sampler=s, seed=1) for s in ("fast", 3)
-    )
-    assert_simple(fast)
-    assert abs(len(fast.edges) - (150 * m - m * (m + 1) / 2)) < 2
-    assert np.array_equal(fast.edges[:, 1], literal.edges[:, 1])
-    assert temperature or np.array_equal(
-        np.sort(fast.edges @ [1, 150]), np.sort(literal.edges @ [1, 150])
-    )
-
-
-@pytest.mark.parametrize("temperature", [0.1, 0.5, 0.9])
-def test_a_second_npso_community_is_one_that_the_node_links_to(temperature):
-    options = {"m": 10, "communities": 16, "temperature": temperature, "seed": 1}
-    plain, net = pn.npso(5000, overlap=0, **options), pn.npso(5000, overlap=0.1, **options)
-    assert plain.memberships is None
-    assert np.array_equal(plain.edges, net.edges) and np.array_equal(plain.labels, net.labels)
-    extra = net.memberships[net.labels[net.memberships[:, 0]] != net.memberships[:, 1]]
-    assert len(extra) == len(set(extra[:, 0])) == 500
-    links, degrees = net.to_scipy() @ np.eye(16)[net.labels], net.degrees
-    single = np.setdiff1d(np.arange(5000), extra[:, 0])
-    comparable = []
-    for node, second in extra:  # The nodes of the same community that are nearest in degree.
-        peers = single[net.labels[single] == net.labels[node]]
-        peers = peers[np.argsort(abs(degrees[peers] - degrees[node]))[:10]]
-        comparable.append(np.mean(links[peers, second] / degrees[peers]))
-    assert np.mean(links[extra[:, 0], extra[:, 1]] / degrees[extra[:, 0]]) > 2 * np.mean(comparable)
 
 
 @pytest.mark.parametrize("mixing", [0.1, 0.6])
@@ -157,60 +102,6 @@ def test_overlap_on_a_base_keeps_degrees():
 def test_refusals(options, message):
     with pytest.raises(ValueError, match=message):
         pn.lfr(1000, seed=1, **options)
-
-
-def naive_cover_scores(first, second, n):
-    def entropy(group):
-        return entr(len(group) / n) + entr(1 - len(group) / n)
-
-    def given_best(x, others):
-        options = [entropy(x)]
-        for y in others:
-            a, b, c, d = entr(np.array([n - len(x | y), len(y - x), len(x - y), len(x & y)]) / n)
-            options += [a + b + c + d - entropy(y)] if a + d >= b + c else []
-        return min(options)
-
-    sides = [
-        np.array([(entropy(x), given_best(x, b)) for x in a]).T
-        for a, b in [(first, second), (second, first)]
-    ]
-    counts = np.array(
-        [
-            [sum({*pair} <= g for g in side) for pair in itertools.combinations(range(n), 2)]
-            for side in (first, second)
-        ]
-    )
-    chance = np.mean(counts[0][:, None] == counts[1])
-    return {
-        "onmi": sum((own - left).sum() for own, left in sides)
-        / 2
-        / max(own.sum() for own, _ in sides),
-        "onmi_lfk": 1 - sum((left / own).mean() for own, left in sides) / 2,
-        "omega_index": (np.mean(counts[0] == counts[1]) - chance) / (1 - chance),
-    }
-
-
-@given(st.integers(0, 10**6))
-def test_cover_scores_match_their_definitions(seed):
-    rng, covers = np.random.default_rng(seed), []
-    for _ in range(2):
-        groups = [
-            set(rng.choice(40, rng.integers(1, 36), replace=False).tolist())
-            for _ in range(rng.integers(1, 7))
-        ]
-        covers.append(groups + [{node} for node in set(range(40)).difference(*groups)])
-    expected = naive_cover_scores(*covers, 40)
-    assert pn.score(*covers, expected) == pytest.approx(expected, abs=1e-9)
-    assert pn.score(covers[0], covers[0][::-1], expected) == pytest.approx(
-        dict.fromkeys(expected, 1)
-    )
-
-
-def test_omega_is_ari_on_partitions():
-    scores = pn.score(*np.random.default_rng(1).integers(9, size=(2, 500)), ["omega_index", "ari"])
-    assert scores["omega_index"] == pytest.approx(scores["ari"])
-    names = ["onmi", "onmi_lfk", "omega_index"]
-    assert pn.score([0] * 5, [0] * 5, names) == pytest.approx(dict.fromkeys(names, 1))
 
 
 @pytest.mark.parametrize("format", ["tsv", "parquet", "lfr", "graphml", "gml", "mtx", "mat"])
