@@ -1,18 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint wheel-check floors-check
+.PHONY: demo test validate lint reference wheel-check floors-check
 
 demo: .venv/installed
 	$(BIN)/plantednet run examples/demo.toml --out demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist worksteal -m "not slow"
+
+# The long tests: the generators' statistics, and whole runs that are killed, edited or clustered.
+validate: .venv/installed-dev
+	$(BIN)/pytest -q -n 2 --dist worksteal -m slow
+
+reference: .venv/installed
+	$(BIN)/python docs/make_reference.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # Installs the built wheel away from the checkout and runs the main job there.
 wheel-check: .venv/installed-dev

@@ -8,7 +8,7 @@ from cases import to_networkit
 from harness import heading, machine, row
 
 import plantednet as pn
-from plantednet.experiments.tasks import disguise
+from plantednet.tasks.task import shuffle
 
 
 def by_networkit(net, method):
@@ -22,7 +22,7 @@ def node_order():
     heading("Louvain's AMI on nPSO, 10^6 edges", "Seed", "Nodes", "igraph", "NetworKit")
     for seed in 1, 2, 3:
         born = pn.npso(10**5, m=10, communities=64, temperature=0.5, seed=seed)
-        bare, numbers = disguise(born, seed)
+        bare, numbers = shuffle(born, seed)
         shuffled = pn.Network(born.n, bare.edges, born.labels[np.argsort(numbers)])
         for order, net in ("in birth order", born), ("shuffled", shuffled):
             answers = pn.detect(net, "louvain", seed=seed), by_networkit(net, "louvain")

@@ -13,6 +13,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "validation":
+            item.add_marker("slow")
+
+
 @pytest.fixture
 def cluster(tmp_path):
     """A scheduler's address and its two worker processes, all on loopback."""
@@ -46,6 +53,5 @@ def cluster(tmp_path):
 def here(tmp_path, monkeypatch):
     """A working folder, in which runs draw no report."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("plantednet.report.page.write_report", lambda *_: None)
-    monkeypatch.setattr("plantednet.experiments.runner._picture_jobs", lambda *_: [])
+    monkeypatch.setattr("plantednet.studies.running.REPORTER", None)
     return tmp_path

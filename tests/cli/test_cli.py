@@ -7,9 +7,11 @@ import polars as pl
 import psutil
 import pytest
 from helpers import PLANTEDNET, command, real, wait_until
+from typer.testing import CliRunner
 
 import plantednet as pn
 from plantednet.cli import experiments, networks
+from plantednet.cli.app import build_app
 from plantednet.models.table import MODELS
 
 
@@ -38,14 +40,13 @@ def test_one_network_through_every_command(tmp_path):
     + [function.__name__ for function in networks.COMMANDS + experiments.COMMANDS],
 )
 def test_help_has_an_example(name):
-    assert (
-        f"plantednet {name.replace('_', '-')} "
-        in command(*name.split(), "--help").stdout.split("Example:")[1]
-    )
+    words = [*name.split(), "--help"]
+    shown = CliRunner().invoke(build_app(words), words).output
+    assert f"plantednet {name.replace('_', '-')} " in shown.split("Example:")[1]
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, plantednet.cli as cli; cli.build_app([]); assert 'numpy' not in sys.modules"
+    code = "import sys, plantednet.cli.app as a; a.build_app([]); assert 'numpy' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
@@ -66,6 +67,7 @@ def test_bad_input_writes_nothing(tmp_path, line, message):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", ["linking", "writing"])
 def test_ctrl_c_leaves_nothing(tmp_path, moment):
     arguments = [

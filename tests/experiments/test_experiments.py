@@ -113,6 +113,7 @@ def test_only_new_rows_are_computed(here):
     assert [computed(unseeded, here / "other"), computed(unseeded, here / "other")] == [4, 0]
 
 
+@pytest.mark.slow
 def test_changed_inputs_are_never_reused(here, monkeypatch):
     (here / "mine.py").write_text(SCRIPT)
     (here / "helper.py").write_text("GROUPS = 3")
@@ -140,7 +141,7 @@ def test_changed_inputs_are_never_reused(here, monkeypatch):
         (lambda: (here / "module.py").write_text("def f(net):\n    return [1] * net.n"), 2),
         (lambda: custom["tuned"]["options"].update(resolution=2), 2),
         (lambda: pn.npso(50, seed=2).write("net", force=True), 4),
-        (lambda: monkeypatch.setattr(pn.npso.model, "version", 99), 4),
+        (lambda: monkeypatch.setattr(pn.npso.entry, "version", 99), 4),
     ]:
         change()
         assert computed(experiment, here / "out") == jobs
@@ -276,6 +277,7 @@ def assert_resumes(folder, out, expected):
     assert set(done) <= set(table["seconds"])
 
 
+@pytest.mark.slow
 def test_killed_runs_resume_to_the_same_table(long_run):
     folder, expected = long_run
     moments = [
@@ -306,6 +308,7 @@ def test_killed_runs_resume_to_the_same_table(long_run):
     assert_resumes(folder, "killed", expected)
 
 
+@pytest.mark.slow
 def test_a_run_that_cannot_write_resumes(long_run):
     folder, expected = long_run
     with start(
@@ -316,6 +319,7 @@ def test_a_run_that_cannot_write_resumes(long_run):
     assert_resumes(folder, "full", expected)
 
 
+@pytest.mark.slow
 def test_a_second_run_on_the_folder_is_refused_and_no_port_is_open(long_run):
     folder, _ = long_run
     with start(folder, "shared", "--workers", "1") as run:
@@ -330,6 +334,7 @@ def test_a_second_run_on_the_folder_is_refused_and_no_port_is_open(long_run):
         run.kill()
 
 
+@pytest.mark.slow
 def test_dry_run_gives_the_size_and_writes_nothing(long_run):
     folder, _ = long_run
     printed = command("run", "e.toml", "--out", "dry", "--dry-run", cwd=folder).stdout
@@ -337,6 +342,7 @@ def test_dry_run_gives_the_size_and_writes_nothing(long_run):
     assert not (folder / "dry").exists()
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_table_though_a_worker_is_killed(long_run, cluster):
     (folder, expected), (address, workers) = long_run, cluster
     with start(folder, "dask", "--scheduler", address) as run:
@@ -363,6 +369,7 @@ def test_dask_gives_the_same_table_though_a_worker_is_killed(long_run, cluster):
     assert not psutil.Process(workers[1].pid).children()
 
 
+@pytest.mark.slow
 def test_scripts_behind_a_wrapper_are_watched(here):
     (here / "lib").mkdir()
     (here / "lib/helper.py").write_text("GROUPS = 3")

@@ -11,6 +11,8 @@ from helpers import command
 
 import plantednet as pn
 
+pytestmark = pytest.mark.slow
+
 ARGUMENTS = ["{edges}", "{out}"]
 ALGORITHM = """import sys
 K = 3

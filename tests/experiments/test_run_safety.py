@@ -28,6 +28,7 @@ def outcomes(custom, **options):
     return table["message"].to_list()
 
 
+@pytest.mark.slow
 def test_users_files_outlive_runs_and_other_scores_keep_their_figures(tmp_path):
     sweep = SMALL | {"networks": [{"model": "girvan_newman", "mixing": [0.1, 0.5]}]}
     pn.run(sweep, out=tmp_path)
@@ -64,6 +65,7 @@ def test_ctrl_c_stops_a_run(tmp_path, line):
         assert terminal.process.returncode != 0
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_a_reproduction(tmp_path):
     with Terminal([*PLANTEDNET, "reproduce", "orman-labatut", "--out", tmp_path]) as terminal:
         terminal.wait_until(lambda: len(stored_records(tmp_path / "topology")) > 3)
@@ -72,6 +74,7 @@ def test_ctrl_c_stops_a_reproduction(tmp_path):
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_a_row_that_is_cut_short_is_not_stored(tmp_path, how):
     (folder := tmp_path / "study").mkdir()
     (folder / "e.toml").write_text(STUCK)
@@ -83,6 +86,7 @@ def test_a_row_that_is_cut_short_is_not_stored(tmp_path, how):
     assert stored_records(folder / "out").keys() == {"format", "seed"}
 
 
+@pytest.mark.slow
 def test_endless_printing_costs_one_row(here):
     def prints(net):
         while True:
@@ -101,6 +105,7 @@ def test_filling_the_disk_costs_one_row_but_a_full_disk_stops_the_run(here, monk
     assert error.value.errno == errno.ENOSPC
 
 
+@pytest.mark.slow
 def test_a_method_is_held_to_its_dask_workers_memory(here):
     import distributed
 

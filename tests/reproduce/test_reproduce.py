@@ -62,7 +62,7 @@ def test_rich_clubs_are_judged_by_the_mean_and_by_the_median():
     [("npso", "detection", 5760), ("npso", "nulls", 6240), ("orman-labatut", "detection", 11_400)],
 )
 def test_full_scale_has_the_papers_counts(paper, part, rows):
-    assert Plan.of(*load(reproduce.scaled_experiment(paper, part, "full"))[:2]).row_count == rows
+    assert Plan.of(load(reproduce.scaled_experiment(paper, part, "full"))).row_count == rows
 
 
 def test_the_2018_paper_end_to_end(tmp_path):

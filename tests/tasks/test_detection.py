@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import plantednet as pn
-from plantednet.tasks.communities.detection import METHODS
+from plantednet.tasks.communities.methods import METHODS
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import plantednet as pn
-from plantednet.tasks.links.prediction import PREDICTORS
+from plantednet.tasks.links.methods import PREDICTORS
 from plantednet.tasks.links.scores import LINK_SCORES, Tally
 
 
@@ -66,7 +66,7 @@ def test_ties_count_at_their_mean_over_all_orders(rows):
         )
     tally = Tally(scores[hidden == 1].astype(float), len(scores))
     tally.add(scores[scores > 0] + 1e-14)
-    ours = [function(tally.ranks(0)) for function in LINK_SCORES.values()]
+    ours = [score.function(tally.ranks(0)) for score in LINK_SCORES.values()]
     assert ours == pytest.approx(np.mean(by_order, axis=0))
 
 
@@ -83,10 +83,12 @@ def test_untied_scores_match_scikit_learn():
     for part in np.split(scores, 5):
         tally.add(part)
     ranks = tally.ranks(-np.inf)
-    assert LINK_SCORES["aupr"](ranks) == pytest.approx(
+    assert LINK_SCORES["aupr"].function(ranks) == pytest.approx(
         metrics.average_precision_score(hidden, scores)
     )
-    assert LINK_SCORES["auroc"](ranks) == pytest.approx(metrics.roc_auc_score(hidden, scores))
+    assert LINK_SCORES["auroc"].function(ranks) == pytest.approx(
+        metrics.roc_auc_score(hidden, scores)
+    )
 
 
 def test_a_link_experiment(tmp_path):

@@ -1,4 +1,4 @@
-"""The command line: parse, call, print. Commands import the library only when they run."""
+"""The program: its commands, and how it ends."""
 
 import atexit
 import gc
@@ -11,6 +11,7 @@ import typer
 
 from plantednet import __version__
 from plantednet.cli import experiments, generate, networks, original_lfr
+from plantednet.cli.flags import with_flags
 from plantednet.errors import InputError, log
 
 
@@ -46,7 +47,9 @@ def build_app(arguments: list[str]) -> typer.Typer:
     )
     app.add_typer(generate.build_app(arguments), name="generate")
     for command in *networks.COMMANDS, *experiments.COMMANDS:
-        app.command()(command)
+        is_typed = arguments[:1] == [command.__name__]
+        register = app.command(command.__name__, help=command.__doc__)
+        register(with_flags(command) if is_typed else lambda: None)
     app.command(context_settings=original_lfr.CONTEXT, no_args_is_help=True)(original_lfr.lfr)
     return app
 

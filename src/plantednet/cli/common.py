@@ -6,17 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
-from plantednet.errors import InputError
-
-Seed = Annotated[int | None, Option(help="Drawn and reported if not given.")]
-Threads = Annotated[int | None, Option(help="All cores by default.")]
 Force = Annotated[bool, Option("--force", help="Replace what is at --out.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Format = Annotated[
-    str | None, Option(help="tsv (the default), parquet, lfr, graphml, gml, mtx or mat.")
-]
+NetworkPath = Annotated[Path, Argument(metavar="NETWORK", help="A network folder or file.")]
 Scheduler = Annotated[str | None, Option(help="A Dask scheduler's address, to work there.")]
 OutFolder = Annotated[Path, Option(help="The folder to write.")]
 
@@ -28,22 +22,6 @@ def say(message: str) -> None:
 def split_names(given: list[str] | None) -> list[str] | None:
     """Names may be repeated, or joined by commas."""
     return [name.strip() for item in given for name in item.split(",")] if given else None
-
-
-def parse_value(text: str) -> Any:
-    """A number, a list such as 1,2,3, JSON, or else the text itself."""
-    for candidate in text, f"[{text}]":
-        try:
-            return json.loads(candidate)
-        except ValueError:
-            pass
-        except RecursionError:
-            raise InputError(f"The value {text[:20]}... is nested too deeply.") from None
-    try:
-        values = [float(item) for item in text.split(",")]  # .5 and nan, which JSON lacks
-    except ValueError:
-        return text
-    return values if len(values) > 1 else values[0]
 
 
 def print_values(

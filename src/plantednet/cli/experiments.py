@@ -1,36 +1,30 @@
 """The commands that run experiments."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from plantednet.cli.common import Scheduler, print_table, say
+from plantednet.cli.flags import Command, of_call, takes
 from plantednet.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from plantednet.experiments.results import Results
 
-Workers = Annotated[int | None, Option(help="Local processes. One for each core by default.")]
-Retry = Annotated[bool, Option("--retry", help="Run the failed rows again.")]
-Force = Annotated[bool, Option("--force", help="Write into a folder that holds other files.")]
+Given = dict[str, Any]
 
 
+@takes(options=of_call("run", "experiment", "out", "client"))
 def run(
+    *,
     experiment: Annotated[Path, Argument(metavar="EXPERIMENT", help="A TOML file.")],
     out: Annotated[Path | None, Option(help="The folder for the results.")] = None,
-    workers: Workers = None,
     scheduler: Scheduler = None,
-    retry: Retry = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Check the file and print its size.")
     ] = False,
-    force: Force = False,
-    keep: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="Accept this method's stored answers after a harmless edit."),
-    ] = None,
+    options: Given,
 ) -> None:
     """Rank methods on networks. The same command resumes a run that was stopped.
 
@@ -39,22 +33,14 @@ def run(
       plantednet run experiment.toml --out results --workers 2
     """
     from plantednet.experiments.runner import describe_plan, execute
+    from plantednet.studies.running import REPORTER
 
     if dry_run:
-        print(describe_plan(experiment, out, retry, keep or ()))
+        print(describe_plan(experiment, out, options.get("retry", False), options.get("keep", ())))
     elif out is None:
         raise InputError("Give the folder for the results with --out.")
     else:
-        results = execute(
-            experiment,
-            out,
-            workers=workers,
-            client=scheduler,
-            retry=retry,
-            force=force,
-            keep=keep or (),
-        )
-        _summarise(results, out)
+        _summarise(execute(experiment, out, REPORTER, client=scheduler, **options), out)
 
 
 def report(
@@ -82,15 +68,15 @@ def report(
     say(f"Wrote {folder / 'report.html'}.")
 
 
+@takes(options=of_call("run", "experiment", "out", "client", "keep"))
 def reproduce(
+    *,
     paper: Annotated[str, Argument(metavar="PAPER", help="npso or orman-labatut.")],
     out: Annotated[Path, Option(help="The folder for the results.")],
     quick: Annotated[bool, Option("--quick", help="A first look, in under 3 minutes.")] = False,
     full: Annotated[bool, Option("--full", help="The paper's counts. It takes hours.")] = False,
-    workers: Workers = None,
     scheduler: Scheduler = None,
-    retry: Retry = False,
-    force: Force = False,
+    options: Given,
 ) -> None:
     """Redo a paper's figures, and check its claims. The same command resumes.
 
@@ -103,9 +89,7 @@ def reproduce(
     if quick and full:
         raise InputError("Give --quick or --full, not both.")
     scale = "quick" if quick else "full" if full else "default"
-    claims = papers.reproduce(
-        paper, out, scale, workers=workers, client=scheduler, retry=retry, force=force
-    )
+    claims = papers.reproduce(paper, out, scale, client=scheduler, **options)
     print_table(
         [
             {
@@ -141,4 +125,4 @@ def _summarise(results: "Results", out: Path) -> None:
         raise Exit(1)
 
 
-COMMANDS: list[Callable[..., None]] = [run, report, reproduce]
+COMMANDS: list[Command] = [run, report, reproduce]

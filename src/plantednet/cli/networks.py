@@ -2,8 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,35 +11,47 @@ from typer import Argument, Option
 import plantednet as pn
 from plantednet.cli.common import (
     Force,
-    Format,
     Json,
+    NetworkPath,
     OutFolder,
-    Seed,
-    Threads,
     print_values,
     say,
     split_names,
 )
-from plantednet.cli.reading import NetworkFile, reads_network
+from plantednet.cli.flags import Command, of_call, takes
 from plantednet.errors import InputError
 from plantednet.runtime.files import require_free, staged
+from plantednet.runtime.options import Option as Declared
+from plantednet.runtime.options import option
+
+Given = dict[str, Any]
+READING = of_call("read", "path")
 
 
-@reads_network
+def format_option() -> dict[str, Declared]:
+    return {"format": pn.Network.write.options["format"]}  # type: ignore[attr-defined]
+
+
+def _detection_options() -> dict[str, Declared]:
+    from plantednet.tasks.communities.methods import METHODS
+    from plantednet.tasks.method import options_of
+
+    shared = of_call("detect", "net", "options", *options_of(METHODS.built_in.values()))()
+    method = replace(shared["method"], note=option(f"One of {', '.join(METHODS)}."))
+    own = {
+        name: entry for name, entry in options_of(METHODS.values()).items() if name not in shared
+    }
+    return {**shared, "method": method, **own}
+
+
+@takes(options=_detection_options, reading=READING)
 def detect(
-    network: NetworkFile,
-    method: Annotated[
-        str, Option(help="louvain, leiden, infomap, walktrap, fast_greedy or label_propagation.")
-    ] = "louvain",
+    *,
+    network: NetworkPath,
     out: Annotated[Path | None, Option(help="The file to write, else standard output.")] = None,
-    resolution: Annotated[float | None, Option(help="For louvain and leiden.")] = None,
-    iterations: Annotated[int | None, Option(help="For leiden.")] = None,
-    trials: Annotated[int | None, Option(help="For infomap.")] = None,
-    steps: Annotated[int | None, Option(help="For walktrap.")] = None,
-    weighted: Annotated[bool, Option("--weighted/--unweighted", help="Use weights.")] = True,
-    seed: Seed = None,
-    threads: Threads = None,
+    options: Given,
     force: Force = False,
+    reading: Given,
 ) -> None:
     """Find communities, and write each node with its label.
 
@@ -51,15 +62,16 @@ def detect(
     from plantednet.formats.text.label_files import label_table
     from plantednet.formats.text.lines import write_table
     from plantednet.runtime.seeds import resolve_seed
-    from plantednet.tasks.communities.detection import configured
+    from plantednet.tasks.communities.methods import METHODS
 
-    given = {"resolution": resolution, "iterations": iterations, "trials": trials, "steps": steps}
-    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    configured(method, options)
+    method, seed = options.pop("method", "louvain"), resolve_seed(options.pop("seed", None))
+    METHODS[method].options.check(
+        {key: value for key, value in options.items() if key not in ("threads", "weighted")}
+    )
     if out:
         require_free(out, force)
-    net, seed = network.read(), resolve_seed(seed)
-    labels = pn.detect(net, method, seed=seed, threads=threads, weighted=weighted, **options)
+    net = pn.read(network, **reading)
+    labels = pn.detect(net, method, seed=seed, **options)
     if out:
         with staged(out, force=force) as scratch:
             write_table(
@@ -70,14 +82,16 @@ def detect(
     say(f"{method} found {labels.max(initial=-1) + 1} communities with seed {seed}.")
 
 
-@reads_network
+@takes(reading=READING)
 def score(
-    network: NetworkFile,
+    *,
+    network: NetworkPath,
     found: Annotated[Path, Argument(metavar="FOUND", help="A file of communities.")],
     scores: Annotated[
         list[str] | None, Option("--scores", "--names", help="Joined by commas.")
     ] = None,
     as_json: Json = False,
+    reading: Given,
 ) -> None:
     """Compare found communities with a network's own.
 
@@ -88,27 +102,25 @@ def score(
     from plantednet.formats.reading import errors_name_file
     from plantednet.formats.text import label_files
 
-    truth = network.read()
+    truth = pn.read(network, **reading)
     if truth.membership_rows() is None:
-        raise InputError(
-            f"{network.path} has no communities to score against. Give them with --labels."
-        )
+        raise InputError(f"{network} has no communities to score against. Give them with --labels.")
     with errors_name_file(found):
         answer = label_files.attach(truth, found, add_nodes=False)
     print_values(pn.score(truth, answer, split_names(scores)), as_json)
 
 
-@reads_network
+@takes(options=of_call("measure", "net", "names"), reading=READING)
 def measure(
-    network: NetworkFile,
+    *,
+    network: NetworkPath,
     names: Annotated[list[str] | None, Argument(help="The measures; else the cheap ones.")] = None,
     measures: Annotated[
         list[str] | None, Option("--measures", "--names", help="The same, joined by commas.")
     ] = None,
-    repeats: Annotated[int | None, Option(help="For the stochastic measures.")] = None,
-    seed: Seed = None,
-    threads: Threads = None,
+    options: Given,
     as_json: Json = False,
+    reading: Given,
 ) -> None:
     """Measure a network.
 
@@ -116,19 +128,21 @@ def measure(
     Example:
       plantednet measure net clustering mixing --json
     """
-    net = network.read()
+    net = pn.read(network, **reading)
     chosen = split_names([*(names or []), *(measures or [])])
-    result = pn.measure(net, chosen, repeats=repeats, seed=seed, threads=threads)
+    result = pn.measure(net, chosen, **options)
     print_values(result, as_json, standard_errors=result.standard_errors, reasons=result.reasons)
-    if seed is None and result.standard_errors:
+    if "seed" not in options and result.standard_errors:
         say(f"The estimates used seed {result.seed}.")
 
 
-@reads_network
+@takes(reading=READING)
 def plot(
-    network: NetworkFile,
+    *,
+    network: NetworkPath,
     out: Annotated[Path, Option(help="A .png, .svg or .pdf file.")],
     force: Force = False,
+    reading: Given,
 ) -> None:
     """Draw a network on the disk, coloured by community.
 
@@ -137,15 +151,17 @@ def plot(
       plantednet plot net --out net.png
     """
     require_free(out, force)
-    network.read().plot(out, force=force)
+    pn.read(network, **reading).plot(out, force=force)
     say(f"Wrote {out}.")
 
 
+@takes(options=of_call("replay", "source"), writing=format_option)
 def replay(
+    *,
     network: Annotated[Path, Argument(metavar="NETWORK", help="A folder, or its network.json.")],
     out: OutFolder,
-    format: Format = None,
-    threads: Threads = None,
+    writing: Given,
+    options: Given,
     force: Force = False,
 ) -> None:
     """Generate a network again, and check that it is the same.
@@ -156,20 +172,20 @@ def replay(
     """
     from plantednet.formats.writing import check_target
 
-    check_target(out, format, force)
-    pn.replay(network, threads=threads).write(out, format=format, force=force)
+    check_target(out, writing.get("format"), force)
+    pn.replay(network, **options).write(out, force=force, **writing)
     say(f"Wrote {out}: the same network.")
 
 
-@reads_network
+@takes(options=of_call("fit", "net"), reading=READING)
 def fit(
-    network: NetworkFile,
-    model: Annotated[str, Option(help="npso or lfr.")] = "npso",
+    *,
+    network: NetworkPath,
     out: Annotated[Path | None, Option(help="An experiment file to write, for the twins.")] = None,
-    seed: Seed = None,
-    threads: Threads = None,
+    options: Given,
     as_json: Json = False,
     force: Force = False,
+    reading: Given,
 ) -> None:
     """Find the parameters with which a model resembles your network.
 
@@ -179,7 +195,7 @@ def fit(
     """
     if out:
         require_free(out, force)
-    result = pn.fit(network.read(), model, seed=seed, threads=threads)
+    result = pn.fit(pn.read(network, **reading), **options)
     # Reading it back turns NaN, which JSON lacks, into null.
     plain = json.loads(json.dumps(asdict(result)), parse_constant=lambda _: None)
     print(json.dumps(plain) if as_json else result)
@@ -188,4 +204,4 @@ def fit(
         say(f"Wrote {out}. Rank the methods with: plantednet run {out} --out results")
 
 
-COMMANDS: list[Callable[..., None]] = [detect, score, measure, plot, replay, fit]
+COMMANDS: list[Command] = [detect, score, measure, plot, replay, fit]

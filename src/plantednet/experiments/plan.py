@@ -12,22 +12,27 @@ from typing import Any
 
 from plantednet import __version__
 from plantednet.errors import InputError, log, unknown
-from plantednet.experiments import tasks
-from plantednet.experiments.dependencies.watch import Watched
-from plantednet.experiments.link_task import Predict
-from plantednet.experiments.methods import BuiltIn, Entrant, Function, resolve
-from plantednet.experiments.sandbox import Sandbox
+from plantednet.experiments.entrants import BuiltIn, Entrant, Function, resolve
 from plantednet.experiments.sources import Grid, Source
-from plantednet.experiments.spec import Spec
-from plantednet.experiments.tasks import Instance
-from plantednet.experiments.worker import Task
-from plantednet.measures.measuring import MEASURES
+from plantednet.experiments.spec import Experiment, Spec
+from plantednet.experiments.work import (
+    CheckFile,
+    CheckFunction,
+    Instance,
+    Measure,
+    Solve,
+    TimeGeneration,
+)
+from plantednet.experiments.workers.job import Job
+from plantednet.experiments.workers.sandbox import Sandbox
+from plantednet.experiments.workers.worker import Work
+from plantednet.measures.measuring import measure
+from plantednet.measures.table import MEASURES
 from plantednet.models.table import MODELS
-from plantednet.runtime.seeds import derive_seed, digest
-from plantednet.tasks.communities import detection
-from plantednet.tasks.communities.scores import COVER_SCORES, SCORES, refuse_cover
-from plantednet.tasks.links import prediction
-from plantednet.tasks.links.scores import LINK_SCORES
+from plantednet.runtime.options import Options
+from plantednet.runtime.seeds import derive_seed, digest, resolve_seed
+from plantednet.tasks.score import refuse_cover
+from plantednet.tasks.task import Task
 
 GENERATION = "generation_seconds"
 MAX_ROWS = 10**6
@@ -48,23 +53,9 @@ def _within(place: str) -> Iterator[None]:
         raise InputError(f"In {place}: {error}") from None
 
 
-@dataclass(frozen=True)
-class Job:
-    key: str
-    """Changes with anything that the result depends on."""
-    name: str
-    task: Task
-    is_method: bool
-    watched: Watched | None = None
-    """This and the rest are for a user's method only."""
-    definition: str = ""
-    slot: str = ""
-    """The same for all versions of the method."""
-
-
 @dataclass
 class Plan:
-    spec: Spec
+    experiment: Experiment
     scores: list[str] = field(default_factory=list)
     rank_by: str = ""
     overlapping: bool = False
@@ -75,13 +66,14 @@ class Plan:
     """For each [[networks]] table, its axes and the numbers of its settings."""
 
     @classmethod
-    def of(cls, spec: Spec, folder: Path) -> "Plan":
-        plan = cls(spec)
-        if "hide" in spec.model_fields_set and not plan.links:
-            raise InputError('hide belongs to link prediction. Add task = "links".')
+    def of(cls, experiment: Experiment) -> "Plan":
+        plan, spec, folder = cls(experiment), experiment.spec, experiment.folder
         for name in [*spec.measures, *(spec.repeats if isinstance(spec.repeats, dict) else ())]:
             if name not in (known := [*MEASURES, GENERATION]):
                 raise unknown("measure", name, known)
+        for repeats in spec.repeats.values() if isinstance(spec.repeats, dict) else [spec.repeats]:
+            Options(measure, skip=["net"]).check({"repeats": repeats})
+        resolve_seed(spec.seed)
         plan._add_methods(folder)
         plan._add_sources(folder)
         plan._clear_inputs_of_suspicion()
@@ -90,48 +82,41 @@ class Plan:
         plan._choose_scores()
         return plan
 
+    @property
+    def spec(self) -> Spec:
+        return self.experiment.spec
+
+    @property
+    def task(self) -> Task:
+        return self.experiment.task
+
     def _choose_scores(self) -> None:
-        usual = (
-            [*LINK_SCORES]
-            if self.links
-            else [*COVER_SCORES[:2]]
-            if self.overlapping
-            else ["ami", "nmi"]
-        )
+        usual = self.task.usual_cover_scores if self.overlapping else self.task.usual_scores
         scores = self.spec.scores or usual
         self.rank_by = self.spec.rank_by or (usual[0] if usual[0] in scores else scores[0])
         self.scores = list(dict.fromkeys([*scores, self.rank_by]))
-        for name in self.scores:
-            if name not in (known := [*LINK_SCORES] if self.links else [*SCORES]):
-                raise unknown("score", name, known)
+        entries = [self.task.scores[name] for name in self.scores]
         if self.overlapping and self.methods:
-            refuse_cover(self.scores)
-
-    @property
-    def links(self) -> bool:
-        return self.spec.task == "links"
+            refuse_cover(entries)
 
     def _check_fit(self, name: str, n: int, labelled: bool, placed: bool) -> None:
         """Whether the methods can work on a source's networks."""
-        if self.methods and not self.links and not labelled:
+        if self.methods and self.task.needs_labels and not labelled:
             raise InputError(f"{name} has no communities to score against.")
         for method in (entrant.method for entrant in self.methods.values()):
-            if isinstance(method, BuiltIn) and self.links:
-                prediction.check_size(method.name, n)
-                if method.name == "hyperbolic_distance" and not placed:
-                    raise InputError(f"hyperbolic_distance needs coordinates, and {name} has none.")
+            if isinstance(method, BuiltIn):
+                self.task.methods[method.name].require_fit(n, placed, name)
 
     def _add_methods(self, folder: Path) -> None:
         spec = self.spec
-        usual = prediction.NEIGHBOURHOOD_PREDICTORS if self.links else detection.METHODS
-        names = [*usual, *spec.custom] if spec.methods is None else spec.methods
+        names = [*self.task.usual_methods, *spec.custom] if spec.methods is None else spec.methods
         if not names and not spec.measures:
             raise InputError("There is nothing to do. List some methods or measures.")
         for name in names:
             with _within(f"[custom.{name}]" if name in spec.custom else "methods"):
                 if name in self.methods and spec.methods is not None:
                     raise InputError(f"{name!r} is listed twice. Name each variant in [custom].")
-                self.methods[name] = resolve(name, spec.custom, folder, self.links)
+                self.methods[name] = resolve(name, spec.custom, folder, self.task)
             definition = self.methods[name].definition
             self.fingerprints[name] = digest(definition, self._is_weighted(name), libraries())
         for name in spec.custom.keys() - self.methods.keys():
@@ -170,9 +155,9 @@ class Plan:
                 for source in grid.sources(folder):
                     self.overlapping |= source.overlapping
                     if source.model:
-                        placed = MODELS[source.model][0] == "hyperbolic"
+                        placed = MODELS[source.model].has_coordinates
                         self._check_fit(
-                            source.model, source.columns["n"], source.has_communities, placed
+                            source.model, source.columns.get("n", 0), source.has_communities, placed
                         )
                     # Grids may overlap. A setting that they share runs once.
                     members.append(numbers.setdefault(source.identity, len(numbers)))
@@ -185,11 +170,11 @@ class Plan:
         """Read files and import functions in a worker, where they cannot harm the driver."""
         for name, entrant in self.methods.items():
             if isinstance(entrant.method, Function):
-                record = sandbox.run(tasks.CheckFunction(entrant.method))
+                record = sandbox.run(CheckFunction(entrant.method))
                 if record["status"] != "ok":
                     raise InputError(f"In [custom.{name}]: {record['message']}")
         for source in (source for source in self.sources if source.model is None):
-            record, name = sandbox.run(tasks.CheckFile(source)), source.columns["file"]
+            record, name = sandbox.run(CheckFile(source)), source.columns["file"]
             if record["status"] != "ok":
                 raise InputError(record["message"])
             self.overlapping |= record["overlapping"]
@@ -214,27 +199,22 @@ class Plan:
 
     def jobs(self, instance: Instance) -> list[Job]:
         jobs = []
-        task: Task
+        work: Work
         for name in dict.fromkeys(self.spec.measures):
             given = self.spec.repeats
             repeats = given.get(name) if isinstance(given, dict) else given
             key = digest(instance.key, "measure", name, repeats, __version__)
-            task = (
-                tasks.TimeGeneration(instance)
-                if name == GENERATION
-                else tasks.Measure(instance, name, repeats)
+            work = (
+                TimeGeneration(instance) if name == GENERATION else Measure(instance, name, repeats)
             )
-            jobs.append(Job(key, name, task, is_method=False))
-        hide = self.links and self.spec.hide
+            jobs.append(Job(key, name, work, is_method=False))
+        task = self.task.name, self.experiment.task_options
         for name, entrant in self.methods.items():
-            if self.links:
-                task = Predict(instance, entrant.method, self.scores, self.spec.hide)
-            else:
-                task = tasks.Detect(instance, entrant.method, self.scores, self._is_weighted(name))
+            work = Solve(instance, *task, entrant.method, self._is_weighted(name), self.scores)
             definition = self.fingerprints[name]
-            key = digest(instance.key, definition, hide, __version__)
-            slot = digest(instance.key, name, hide, __version__) if entrant.watched else ""
-            jobs.append(Job(key, name, task, True, entrant.watched, definition, slot))
+            key = digest(instance.key, definition, task, __version__)
+            slot = digest(instance.key, name, task, __version__) if entrant.watched else ""
+            jobs.append(Job(key, name, work, True, entrant.watched, definition, slot))
         return jobs
 
     def all_jobs(self, root_seed: int) -> Iterator[Job]:

@@ -13,8 +13,8 @@ from typing import Any
 from plantednet.experiments.dependencies.places import Places, in_words
 from plantednet.experiments.dependencies.suspects import MOST_FILES
 from plantednet.experiments.dependencies.watch import EDITED, UNWATCHED, WRITTEN, Manifest
-from plantednet.experiments.plan import Job
 from plantednet.experiments.store import Store
+from plantednet.experiments.workers.job import Job
 from plantednet.runtime.seeds import digest
 
 Record = dict[str, Any]

@@ -1,29 +1,30 @@
-"""Running an experiment from its file to its report."""
+"""Running an experiment from its file to its table."""
 
 import contextlib
-import pprint
 import re
 import shlex
 import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from plantednet import __version__
 from plantednet.errors import InputError, log, unknown
-from plantednet.experiments import spec, tasks
-from plantednet.experiments.cluster import run_on_cluster
-from plantednet.experiments.local import run_locally
+from plantednet.experiments import spec
 from plantednet.experiments.outputs import Outputs
-from plantednet.experiments.plan import Job, Plan, libraries
+from plantednet.experiments.plan import Plan, libraries
 from plantednet.experiments.results import RECORD, TABLE, Results, is_sample
 from plantednet.experiments.reuse import Rows
 from plantednet.experiments.store import Store, open_store, require_results_folder
 from plantednet.experiments.table import tabulate
+from plantednet.experiments.work import Instance
+from plantednet.experiments.workers.cluster import run_on_cluster
+from plantednet.experiments.workers.job import Job
+from plantednet.experiments.workers.local import run_locally
+from plantednet.experiments.workers.worker import Work
 from plantednet.runtime.cluster import connected
 from plantednet.runtime.files import PathLike
 from plantednet.runtime.forks import require_unforked
@@ -34,41 +35,24 @@ Records = dict[str, dict[str, Any]]
 _PICTURE = "picture"
 
 
-def run(
-    experiment: PathLike | dict[str, Any],
-    *,
-    out: PathLike | None = None,
-    workers: int | None = None,
-    client: Any = None,
-    retry: bool = False,
-    force: bool = False,
-    keep: str | Sequence[str] = (),
-) -> pl.DataFrame:
-    """Run an experiment file, or a dict of the same shape, and return its table of results.
+@dataclass(frozen=True)
+class Reporter:
+    """How a run draws its first network, in a worker, and writes its report at the end."""
 
-    With `out`, each row is stored as it finishes, the same call resumes, and the folder gets
-    results.csv and report.html. `retry` runs failed rows again, and `keep` names methods whose
-    stored answers are accepted after a harmless edit. `client` is a Dask client or a
-    scheduler's address, to use in place of local `workers`. docs/experiments.md has the format.
-    """
-    results = execute(
-        experiment, out, workers=workers, client=client, retry=retry, force=force, keep=keep
-    )
-    if failed := len(results.failures):
-        log.warning(f"{failed} of {len(results.table)} rows failed. See status and message.")
-    return results.table
+    picture: Callable[[Instance], Work]
+    write: Callable[[Results, Outputs], None]
 
 
 def execute(
     experiment: PathLike | dict[str, Any],
     out: PathLike | None,
+    reporter: Reporter | None = None,
     *,
     workers: int | None = None,
     client: Any = None,
     retry: bool = False,
     force: bool = False,
     keep: str | Sequence[str] = (),
-    report: bool = True,
 ) -> Results:
     require_posix()
     require_unforked()
@@ -77,14 +61,14 @@ def execute(
     workers = resolve_threads(workers, "workers")
     if out is not None:
         require_results_folder(Path(out), force)
-    specification, home, text = spec.load(experiment)
-    plan = Plan.of(specification, home)
+    plan = Plan.of(loaded := spec.load(experiment))
+    specification = loaded.spec
     with contextlib.ExitStack() as stack:
         client = stack.enter_context(connected(client))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
         store = stack.enter_context(open_store(folder))
         seed = root_seed(plan, store.records)
-        rows, command = Rows(store, home), _command(experiment, folder)
+        rows, command = Rows(store, loaded.folder), _command(experiment, folder)
         if not force and (folder / RECORD).exists() and (folder / TABLE).exists():
             _refuse_other_results(folder, command, plan, seed, store.records)
         if store.records.get("seed") != {"value": seed}:
@@ -106,15 +90,14 @@ def execute(
                     run_on_cluster(groups, client, specification.timeout, finish)
 
         groups = _remaining(plan, seed, rows, retry, keep)
-        if out is not None and report:
-            groups += _picture_jobs(plan, seed, store.records, folder)
+        if out is not None and reporter:
+            groups += _picture_jobs(plan, seed, store.records, folder, reporter)
         compute(groups)
         _settle_edits(plan, seed, rows, compute)
         table, parameters = tabulate(plan, seed, rows.current)
         results = Results(
             table,
-            title=specification.title
-            or ("Experiment" if text is None else Path(str(experiment)).stem),
+            title=loaded.title,
             seed=seed,
             replicates=specification.replicates,
             methods=list(plan.methods),
@@ -123,16 +106,14 @@ def execute(
             measures=list(dict.fromkeys(specification.measures)),
             blocks=plan.blocks,
             parameters=parameters,
-            source=text or pprint.pformat(experiment, sort_dicts=False),
+            source=loaded.text,
             command=command,
             versions={"plantednet": __version__, **libraries()},
         )
         if out is not None:
             results.write(outputs)
-        if out is not None and report:
-            from plantednet.report.page import write_report
-
-            write_report(results, outputs)
+            if reporter:
+                reporter.write(results, outputs)
     return results
 
 
@@ -203,8 +184,8 @@ def _refuse_other_results(
 def describe_plan(experiment: PathLike, out: Path | None, retry: bool, keep: Sequence[str]) -> str:
     """Check an experiment, and say how large it is. Nothing is written."""
     require_posix()
-    specification, home, _ = spec.load(experiment)
-    plan, store = Plan.of(specification, home), Store(out, read_only=True)
+    plan, store = Plan.of(spec.load(experiment)), Store(out, read_only=True)
+    home = plan.experiment.folder
     groups = _remaining(plan, root_seed(plan, store.records), Rows(store, home), retry, keep)
     jobs = [job for group in groups for job in group]
     runs = sum(job.is_method for job in jobs)
@@ -238,12 +219,14 @@ def pending(plan: Plan, seed: int, records: Records, retry: bool) -> list[list[J
     return [group for groups in rounds.values() for group in groups]
 
 
-def _picture_jobs(plan: Plan, seed: int, records: Records, folder: Path) -> list[list[Job]]:
+def _picture_jobs(
+    plan: Plan, seed: int, records: Records, folder: Path, reporter: Reporter
+) -> list[list[Job]]:
     _, first = next(plan.instances(seed))
     drawn = records.get(_PICTURE, {}).get("of") == first.key
     if drawn and (folder / "figures" / "sample.png").exists():
         return []
-    return [[Job(_PICTURE, first.key, tasks.Picture(first), is_method=False)]]
+    return [[Job(_PICTURE, first.key, reporter.picture(first), is_method=False)]]
 
 
 def _keep_picture(job: Job, record: dict[str, Any], outputs: Outputs) -> dict[str, Any]:

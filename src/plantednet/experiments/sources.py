@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -14,11 +14,21 @@ from plantednet import __version__
 from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.experiments.dependencies import fingerprints
-from plantednet.experiments.spec import FileBlock, parse
 from plantednet.formats.reading import read
-from plantednet.models.base_graphs.bases import BASES
-from plantednet.models.table import get_model
+from plantednet.models.table import MODELS, get_model
+from plantednet.runtime.options import Options, is_list, option
 from plantednet.runtime.seeds import digest
+
+
+def _file_table(
+    file: Annotated[Path, option("A network folder or file.")],
+    weighted: Annotated[bool, option("False drops its weights.")] = True,
+) -> None:
+    """The keys of a [[networks]] table with a file, beside those of `read`."""
+
+
+_FILE_KEYS = Options(_file_table, unknown_as="key")
+_FILE_KEYS.update(Options(read, skip=["path"]))
 
 
 @dataclass(frozen=True)
@@ -65,20 +75,16 @@ class Grid:
         for key in {"seed", "threads"} & block.keys():
             raise InputError(f"{key} is set by the experiment. Use seed and replicates at the top.")
         models = block.get("model", [])
-        lists_of_numbers = {
-            name
+        known = {
+            name: entry
             for model in (models if isinstance(models, list) else [models])
-            for name, entry in get_model(model).signature.parameters.items()
-            if "numbers" in getattr(entry.annotation, "__metadata__", ())
+            for name, entry in get_model(model).options.items()
         }
         axes: dict[str, Any] = {}
         for name, value in block.items():
-            if not isinstance(value, list | tuple | range | np.ndarray):
-                continue
-            if len(value) == 0:
+            if is_list(value) and len(value) == 0:
                 raise InputError(f"{name} is an empty list. Give it a value, or leave it out.")
-            is_one_value = name in lists_of_numbers or name == "mixture"
-            if not is_one_value or isinstance(value[0], str | list | tuple | np.ndarray):
+            if known[name].is_axis(value) if name in known else is_list(value):
                 axes[name] = value.tolist() if isinstance(value, np.ndarray) else value
         return cls({key: value for key, value in block.items() if key not in axes}, axes)
 
@@ -95,11 +101,11 @@ class Grid:
 def _generated(setting: dict[str, Any], folder: Path) -> Source:
     model = get_model(setting.pop("model"))
     version: list[Any] = [model.version, __version__, np.__version__]
-    as_written = {}
-    base = setting.get("base")
-    if isinstance(base, str | Path) and base not in BASES:
-        as_written["base"], setting["base"] = str(base), folder / base
-        version += _contents({"path": folder / base})
+    version += filter(None, [MODELS.plug_in_version(model.name)])
+    as_written = model.input_files(setting)
+    for name, path in as_written.items():
+        setting[name] = folder / path
+        version += _contents({"path": folder / path})
     recipe = model.plan(setting)
     model.require_room(recipe)
     columns = {"model": model.name, **recipe.parameters, **as_written}
@@ -107,16 +113,17 @@ def _generated(setting: dict[str, Any], folder: Path) -> Source:
 
 
 def _stored(setting: dict[str, Any], folder: Path) -> Source:
-    block = parse(FileBlock, setting)
-    options: dict[str, Any] = block.model_dump(exclude={"file"}, exclude_defaults=True)
-    columns = {"file": str(block.file)} | {key: str(value) for key, value in options.items()}
-    options["path"] = folder / block.file.expanduser()
+    checked = _FILE_KEYS.check(setting)
+    file = Path(checked.pop("file"))
+    options = {key: value for key, value in checked.items() if value != _FILE_KEYS[key].default}
+    columns = {"file": str(file)} | {key: str(value) for key, value in options.items()}
+    options["path"] = folder / file.expanduser()
     if not options["path"].exists():
         raise InputError(
             f"{options['path']} does not exist. Paths start at the experiment's folder."
         )
-    if block.labels and (folder / block.labels).is_file():
-        options["labels"] = folder / block.labels
+    if "labels" in options and (labels := folder / str(options["labels"])).is_file():
+        options["labels"] = labels
     return Source(columns, None, options, _contents(options))
 
 

@@ -1,82 +1,117 @@
 """The experiment file."""
 
+import pprint
 import tomllib
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-
-from plantednet.errors import InputError, invalid, unknown
-from plantednet.formats.access import blaming
+from plantednet.errors import InputError
+from plantednet.formats.reading import errors_name_file
 from plantednet.formats.text.lines import read_text
-from plantednet.models.definition import Real, Whole
 from plantednet.runtime.files import PathLike
+from plantednet.runtime.options import Options, option
+from plantednet.tasks.method import GraphForm
+from plantednet.tasks.table import TASKS
+from plantednet.tasks.task import Task
 
-Repeats = Annotated[Whole, Field(ge=1, le=10**6)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
-
-
-S = TypeVar("S", bound=Section)
+T = TypeVar("T")
+Table = dict[str, Any]
 
 
-def parse(kind: type[S], data: dict[str, Any]) -> S:
-    for key in data.keys() - kind.model_fields.keys():
-        raise unknown("key", key, kind.model_fields)
-    try:
-        return kind(**data)
-    except ValidationError as error:
-        raise invalid(error) from None
+def keys_of(kind: type) -> Options:
+    return Options(kind, unknown_as="key")
 
 
-class Custom(Section):
+def parse(kind: type[T], table: Table) -> T:
+    return kind(**keys_of(kind).check(table))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Custom:
     """A [custom.NAME] table: a command, a function, or a built-in method with options."""
 
-    command: Annotated[list[str], Field(min_length=1)] | None = None
-    function: Any = None
-    method: str | None = None
-    options: dict[str, Any] = {}
-    graph: Literal["network", "igraph", "networkx", "scipy"] = "network"
-    depends: list[str] = []
-    version: str | int | float | None = None
-    weighted: bool | None = None
+    method: Annotated[str | None, option("A built-in method, whose options may follow.")] = None
+    function: Annotated[
+        Any, option('As "module:name", or the function itself.', shown_as="str or function")
+    ] = None
+    command: Annotated[list[str] | None, option("A program's arguments. No shell reads them.")] = (
+        None
+    )
+    options: Annotated[Table, option("The function's keywords.")] = field(default_factory=dict)
+    graph: Annotated[GraphForm, option("The form in which a function takes it.")] = "network"
+    depends: Annotated[
+        tuple[str, ...], option("Further files and folders that its answers depend on.")
+    ] = ()
+    version: Annotated[str | int | float | None, option("Changing it recomputes the rows.")] = None
+    weighted: Annotated[bool | None, option("As at the top, for this method alone.")] = None
 
 
-class FileBlock(Section):
-    file: Path
-    labels: str | Path | None = None
-    directed: bool | None = None
-    header: bool | None = None
-    weighted: bool = True
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """The top of the file. The task's own options stand there too."""
+
+    networks: Annotated[list[Table], option("The [[networks]] tables.")]
+    title: Annotated[str | None, option("Of the report. By default the file's name.")] = None
+    task: Annotated[str, option(f"One of {', '.join(TASKS)}.")] = "communities"
+    seed: Annotated[
+        int | None, option("The root seed. If it is drawn, the results folder keeps it.", ge=0)
+    ] = None
+    replicates: Annotated[int, option("Networks for each setting; for a file, runs.", ge=1)] = 1
+    methods: Annotated[
+        list[str] | None, option("Built-in names and those in [custom]. By default both.")
+    ] = None
+    scores: Annotated[list[str] | None, option("By default the task's usual ones.")] = None
+    rank_by: Annotated[str | None, option("The score that ranks the methods.")] = None
+    measures: Annotated[
+        tuple[str, ...], option("Measures of each network, or generation_seconds.")
+    ] = ()
+    repeats: Annotated[
+        int | dict[str, int] | None, option("For the stochastic measures, or for each by name.")
+    ] = None
+    weighted: Annotated[bool, option("False hides the weights from the methods.")] = True
+    timeout: Annotated[float | None, option("Seconds for one method on one network.", gt=0)] = None
+    custom: Annotated[dict[str, Table], option("The [custom.NAME] tables.")] = field(
+        default_factory=dict
+    )
 
 
-class Spec(Section):
-    title: str | None = None
-    task: Literal["communities", "links"] = "communities"
-    hide: Annotated[Real, Field(gt=0, lt=1)] = 0.1
-    seed: Annotated[Whole, Field(ge=0, lt=2**63)] | None = None
-    replicates: Annotated[Whole, Field(ge=1)] = 1
-    methods: list[str] | None = None
-    scores: Annotated[list[str], Field(min_length=1)] | None = None
-    rank_by: str | None = None
-    measures: list[str] = []
-    repeats: Repeats | dict[str, Repeats] | None = None
-    weighted: bool = True
-    timeout: Annotated[Real, Field(gt=0)] | None = None
-    networks: Annotated[list[dict[str, Any]], Field(min_length=1)]
-    custom: dict[str, dict[str, Any]] = {}
+@dataclass(frozen=True)
+class Experiment:
+    spec: Spec
+    task: Task
+    task_options: Table
+    folder: Path
+    """Where its paths start."""
+    file: Path | None
+    text: str
+
+    @property
+    def title(self) -> str:
+        return self.spec.title or (self.file.stem if self.file else "Experiment")
 
 
-def load(experiment: PathLike | dict[str, Any]) -> tuple[Spec, Path, str | None]:
-    """The specification, the folder that its paths start from, and its text if it is a file."""
+def load(experiment: PathLike | Table) -> Experiment:
     if isinstance(experiment, dict):
-        return parse(Spec, experiment), Path.cwd(), None
+        text = pprint.pformat(experiment, sort_dicts=False)
+        return Experiment(*_parsed(experiment), Path.cwd(), None, text)
     path = Path(experiment)
-    with blaming(path):
+    with errors_name_file(path):
         text = read_text(path)
         try:
-            return parse(Spec, tomllib.loads(text)), path.resolve().parent, text
+            return Experiment(*_parsed(tomllib.loads(text)), path.resolve().parent, path, text)
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"it is not valid TOML: {error}") from None
+
+
+def _parsed(table: Table) -> tuple[Spec, Task, Table]:
+    task = TASKS[table.get("task", Spec.task)]
+    for other in TASKS.values():
+        for key in table.keys() & other.options.keys() - task.options.keys():
+            raise InputError(f'{key} belongs to {other.title}. Add task = "{other.name}".')
+    own = {key: value for key, value in table.items() if key in task.options}
+    spec = parse(Spec, {key: value for key, value in table.items() if key not in own})
+    for key in "networks", "scores":
+        if getattr(spec, key) == []:
+            raise InputError(f"{key} is an empty list. Give it at least one item.")
+    return spec, task, task.options.defaults | task.options.check(own)

@@ -89,7 +89,7 @@ def reproduce(name: str, out: Path, scale: str, **running: Any) -> list[Claim]:
         for part in paper.reductions:
             log.warning(f"Running {name}-{part}.toml")
             results[part] = execute(
-                scaled_experiment(name, part, scale), out / part, report=False, **running
+                scaled_experiment(name, part, scale), out / part, **running
             )
             if part != "times" and (failed := len(results[part].failures)):  # There they are caps.
                 raise InputError(

@@ -6,6 +6,7 @@ docstring, its flag on the command line and its row in the reference.
 
 import functools
 import inspect
+import sys
 import textwrap
 import types
 import typing
@@ -19,6 +20,10 @@ from plantednet.references import Reference
 F = TypeVar("F", bound=Callable[..., Any])
 
 REQUIRED: Any = inspect.Parameter.empty
+_STARS: dict[object, str] = {
+    inspect.Parameter.VAR_POSITIONAL: "*",
+    inspect.Parameter.VAR_KEYWORD: "**",
+}
 _LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 
 
@@ -102,7 +107,7 @@ class Option:
         return is_list(value)
 
     def as_numpydoc(self) -> str:
-        stars = "**" * (self.kind is inspect.Parameter.VAR_KEYWORD)
+        stars = _STARS.get(self.kind, "")
         default = "" if self.default is REQUIRED else f", default {self.default!r}"
         text = textwrap.fill(self.description, 88, initial_indent="    ", subsequent_indent="    ")
         return f"{stars}{self.name} : {self.type_text}{default}\n{text}"
@@ -151,16 +156,23 @@ def _checked_type(entry: Option) -> Any:
 class Options(dict[str, Option]):
     """A function's options by name. `owner` is what messages call the function."""
 
-    def __init__(self, function: Callable[..., Any], owner: str = "", skip: Sequence[str] = ()):
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        owner: str = "",
+        skip: Sequence[str] = (),
+        unknown_as: str = "",
+    ) -> None:
         # `document` leaves a signature without the notes, so they are read from the annotations.
         signature, notes = inspect.signature(function), inspect.get_annotations(function)
-        if all(isinstance(kind, str) for kind in notes.values()):  # They are postponed.
-            notes = inspect.get_annotations(function, eval_str=True)
-        parameters = (
-            p.replace(annotation=notes.get(p.name, REQUIRED)) for p in signature.parameters.values()
-        )
-        super().__init__({p.name: _option(p) for p in parameters if p.name not in (*skip, "self")})
+        for name, parameter in signature.parameters.items():
+            if name not in (*skip, "self"):
+                kind = notes.get(name, REQUIRED)
+                if isinstance(kind, str):  # The module postpones its annotations.
+                    kind = eval(kind, vars(sys.modules[function.__module__]))
+                self[name] = _option(parameter.replace(annotation=kind))
         self.owner, self.returns = owner or function.__name__, signature.return_annotation
+        self._unknown_as = unknown_as or f"{self.owner} option"
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -184,7 +196,7 @@ class Options(dict[str, Option]):
 
         for name in given:
             if name not in self:
-                raise unknown(f"{self.owner} option", name, self, meant(str(name)))
+                raise unknown(self._unknown_as, name, self, meant(str(name)))
         for name, entry in self.items():
             if entry.default is REQUIRED and name not in given:
                 raise InputError(f"{name} is required.")
@@ -192,6 +204,18 @@ class Options(dict[str, Option]):
             return self._validator.validate_python(given)  # type: ignore[no-any-return]
         except ValidationError as error:
             raise invalid(error) from None
+
+
+class _Words(str):
+    def __repr__(self) -> str:
+        return self
+
+
+def _shown_type(entry: Option) -> Any:
+    """The type itself, unless `help` would spell it out over several lines."""
+    return (
+        entry.type if len(str(entry.type)) < 40 else _Words(entry.type_text.replace(" or ", " | "))
+    )
 
 
 def document(
@@ -214,7 +238,7 @@ def document(
     parts = (f"{title}\n{'-' * len(title)}\n{body}" for title, body in sections.items() if body)
     function.__doc__ = "\n\n".join([text.rstrip(), *parts])
     parameters = [
-        p.replace(annotation=options[p.name].type) if p.name in options else p
+        p.replace(annotation=_shown_type(options[p.name])) if p.name in options else p
         for p in inspect.signature(function).parameters.values()
     ]
     shown = inspect.Signature(parameters, return_annotation=returns or options.returns)

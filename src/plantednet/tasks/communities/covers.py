@@ -93,7 +93,7 @@ def _sharing(incidence: Any) -> Iterator[tuple[Array, Array, Array, Array]]:
 
 
 def omega_index(sides: Joined) -> float:
-    """The share of pairs that are together equally often, less chance (Collins and Dent, 1988)."""
+    """The share of pairs that are together equally often, adjusted for chance."""
     truth, found = (_incidence(rows, sides.n) for rows in (sides.truth, sides.found))
     total = math.comb(sides.n, 2)
     size = max(np.diff(side.indptr).max() for side in (truth, found)) + 1

@@ -10,9 +10,10 @@ import numpy as np
 
 from plantednet.core.communities import encode, group_codes
 from plantednet.core.convert.any_graph import as_network
+from plantednet.core.network import Network
 from plantednet.core.pairs import key_pairs, pair_keys
 from plantednet.errors import InputError
-from plantednet.runtime.arrays import Array, distinct
+from plantednet.runtime.arrays import Array, distinct, run_starts
 from plantednet.tasks.communities.node_order import NamedLabels, refuse_misreading
 
 _COLLECTIONS = (set, frozenset, list, tuple, range, np.ndarray)
@@ -188,3 +189,24 @@ def _rows(nodes: Array, groups: Array) -> Array:
     count = int(groups.max()) + 1
     keys = distinct(pair_keys(nodes, groups, count, ordered=True))
     return key_pairs(keys, count).astype(np.int64)
+
+
+def membership_rows(found: Any, n: int, renumbered: Array | None = None) -> Array:
+    """What a method returned for the nodes 0 to n − 1, as sorted (node, group) rows."""
+    side = as_grouping(found)
+    nodes = _positions(side, Grouping([], side.groups, n), "the result")
+    return _rows(nodes if renumbered is None else renumbered[nodes], side.groups)
+
+
+def as_found(rows: Array, network: Network) -> Array | list[set[Any]]:
+    """Such rows as `score` takes them: labels, masked where left out, or node sets for a cover."""
+    nodes, groups = rows.T
+    if not run_starts(nodes).all():
+        sets: list[set[Any]] = [set() for _ in range(groups.max() + 1)]
+        ids = nodes if network.names is None else network.names[nodes]
+        for node, group in zip(ids.tolist(), groups.tolist(), strict=True):
+            sets[group].add(node)
+        return sets
+    labels = np.full(network.n, -1)
+    labels[nodes] = groups
+    return labels if len(nodes) == network.n else np.ma.masked_less(labels, 0)

@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.special import betaln, entr, gammaln
 
 from plantednet.runtime.arrays import Array
 
@@ -42,30 +44,29 @@ class Table:
         """Whether a side is one group or all singletons, which any shuffle leaves as it is."""
         return not {len(self.truth_sizes), len(self.found_sizes)}.isdisjoint({1, self.n})
 
-    def _entropy(self, sizes: Array) -> float:
-        shares = sizes / self.n
-        return -float(np.add.reduce(shares * np.log(shares)))
-
+    @cached_property
     def mean_entropy_and_information(self) -> tuple[float, float]:
-        """Not cached: on small tables the cache's lock shows in the time."""
-        entropies = self._entropy(self.truth_sizes) + self._entropy(self.found_sizes)
-        return entropies / 2, max(0.0, entropies - self._entropy(self.counts))
+        truth, found, joint = (
+            entr(sizes / self.n).sum()
+            for sizes in (self.truth_sizes, self.found_sizes, self.counts)
+        )
+        return float(truth + found) / 2, max(0.0, float(truth + found - joint))
 
 
 def nmi(table: Table) -> float:
     """Mutual information over the mean of the two entropies (Danon and others, 2005)."""
-    entropy, information = table.mean_entropy_and_information()
+    entropy, information = table.mean_entropy_and_information
     return information / entropy
 
 
 def ami(table: Table) -> float:
-    """NMI, less its mean over all shuffles of the nodes (Vinh, Epps and Bailey, 2010)."""
+    """NMI adjusted for its mean over all shuffles of the nodes (Vinh, Epps and Bailey, 2010)."""
     if table.trivial:
         return 0.0
     from plantednet.tasks.communities.chance import expected_information
 
     expected = expected_information(table.truth_sizes, table.found_sizes)
-    entropy, information = table.mean_entropy_and_information()
+    entropy, information = table.mean_entropy_and_information
     return (information - expected) / (entropy - expected)
 
 
@@ -90,8 +91,6 @@ def _code_length(cells: Array, totals: Array, kinds: int) -> float:
 
     The nodes are in groups of sizes `totals`, and `cells` counts each kind in each group.
     """
-    from scipy.special import betaln, gammaln
-
     (cell_sizes, cell_counts), (sizes, counts) = (
         np.unique(x, return_counts=True) for x in (cells, totals)
     )

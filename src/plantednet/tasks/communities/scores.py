@@ -1,16 +1,19 @@
 """How well found communities agree with the truth."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
+from plantednet import references as papers
 from plantednet.core.communities import group_codes
-from plantednet.errors import InputError, unknown
+from plantednet.core.network import Network
 from plantednet.runtime.arrays import Array, run_starts
+from plantednet.runtime.catalogue import Catalogue
 from plantednet.runtime.interrupts import interruptible
-from plantednet.tasks.communities import partitions
+from plantednet.runtime.options import citing, option
+from plantednet.tasks.communities import covers, partitions
 from plantednet.tasks.communities.grouping import (
     Joined,
     as_grouping,
@@ -19,22 +22,44 @@ from plantednet.tasks.communities.grouping import (
     require_same_order,
 )
 from plantednet.tasks.communities.partitions import Table
+from plantednet.tasks.score import Score, refuse_cover
 
-PARTITION_SCORES: dict[str, Callable[[Table], float]] = {
-    "ami": partitions.ami,
-    "nmi": partitions.nmi,
-    "ari": partitions.ari,
-    "rmi": partitions.rmi,
-    "ecs": partitions.ecs,
-}
-COVER_SCORES = ("onmi", "omega_index", "onmi_lfk")  # functions in `covers`, which loads on use
-SCORES = (*PARTITION_SCORES, *COVER_SCORES)
+SCORES = Catalogue(
+    "score",
+    [
+        Score(partitions.ami, "AMI", "partitions", papers.VINH_2010),
+        Score(partitions.nmi, "NMI", "partitions", papers.DANON_2005),
+        Score(partitions.ari, "ARI", "partitions", papers.HUBERT_1985),
+        Score(partitions.rmi, "RMI", "partitions", papers.JERDEE_2024),
+        Score(partitions.ecs, "ECS", "partitions", papers.GATES_2019),
+        Score(covers.onmi, "Overlapping NMI", "covers", papers.MCDAID_2011),
+        Score(covers.omega_index, "Omega index", "covers", papers.COLLINS_1988),
+        Score(
+            covers.onmi_lfk, "Overlapping NMI (LFK)", "covers", papers.LANCICHINETTI_KERTESZ_2009
+        ),
+    ],
+)
+USUAL_SCORES = ("ami", "nmi", "ari", "rmi", "ecs")
+USUAL_COVER_SCORES = ("onmi", "omega_index")
+
+Communities = Network | Array | Mapping[Any, Any] | Iterable[Any]
+_SIDE = "labels, a node-to-label mapping, node sets or a labelled network"
 
 
-def score(truth: Any, found: Any, names: str | Iterable[str] | None = None) -> dict[str, float]:
+@citing(*(entry.reference for entry in SCORES.values() if entry.reference))
+def score(
+    truth: Annotated[Communities, option(f"The true communities: {_SIDE}.")],
+    found: Annotated[Communities, option("The found ones, in any of those forms.")],
+    names: Annotated[
+        str | Iterable[str] | None,
+        option(
+            f"Any of {', '.join(SCORES)}. By default {', '.join(USUAL_SCORES)}, or, where "
+            f"communities overlap, {' and '.join(USUAL_COVER_SCORES)}."
+        ),
+    ] = None,
+) -> dict[str, float]:
     """Compare found communities with the true ones; 1 is full agreement.
 
-    Each side is a label array, a node-to-label mapping, a list of node sets or a labelled network.
     Only nodes that the truth labels are scored. Those that `found` leaves out count as misplaced,
     and the result then also has its "coverage". docs/measures.md has the rule.
 
@@ -42,11 +67,12 @@ def score(truth: Any, found: Any, names: str | Iterable[str] | None = None) -> d
     {'ami': 1.0, 'ari': 1.0}
     """
     names = [names] if isinstance(names, str) else None if names is None else list(names)
-    wanted = list(PARTITION_SCORES) if names is None else names
-    if in_step(truth, found) and PARTITION_SCORES.keys() >= set(wanted):
+    wanted = list(USUAL_SCORES) if names is None else names
+    if in_step(truth, found) and _taking("partitions", wanted) == wanted:
+        arrays = np.asarray(truth), np.asarray(found)
         return interruptible(
-            lambda: _partition_scores(group_codes(truth), group_codes(found), wanted),
-            size=100 * len(truth),
+            lambda: _partition_scores(group_codes(arrays[0]), group_codes(arrays[1]), wanted),
+            size=100 * len(arrays[0]),
         )
     sides = as_grouping(truth), as_grouping(found)
     require_same_order(*sides)
@@ -54,24 +80,18 @@ def score(truth: Any, found: Any, names: str | Iterable[str] | None = None) -> d
     return interruptible(lambda: score_joined(join(*sides), names), size=1000 * memberships)
 
 
-def refuse_cover(names: Iterable[str]) -> None:
-    for name in PARTITION_SCORES.keys() & set(names):
-        raise InputError(
-            f"{name} compares partitions, but a node is in several communities. "
-            "Use onmi or omega_index."
-        )
+def _taking(kind: str, names: Iterable[str]) -> list[str]:
+    return [name for name in names if SCORES[name].takes == kind]
 
 
 def score_joined(sides: Joined, names: str | Iterable[str] | None) -> dict[str, float]:
     covered = int(run_starts(sides.found[:, 0]).sum())
     overlapping = len(sides.truth) > sides.n or len(sides.found) > covered
     if names is None:
-        names = COVER_SCORES[:2] if overlapping else PARTITION_SCORES
+        names = USUAL_COVER_SCORES if overlapping else USUAL_SCORES
     names = [names] if isinstance(names, str) else list(names)
-    for name in set(names) - set(SCORES):
-        raise unknown("score", name, SCORES)
     if overlapping:
-        refuse_cover(names)
+        refuse_cover(SCORES[name] for name in names)
     completions = [sides] if covered == sides.n else _completions(sides)
     values = np.min([_scores(completed, names) for completed in completions], axis=0)
     coverage = covered / sides.n
@@ -85,16 +105,13 @@ def score_joined(sides: Joined, names: str | Iterable[str] | None) -> dict[str, 
 
 def _partition_scores(truth: Array, found: Array, names: Iterable[str]) -> dict[str, float]:
     table = Table.of(truth, found)
-    return {name: 1.0 if table.identical else PARTITION_SCORES[name](table) for name in names}
+    return {name: 1.0 if table.identical else SCORES[name].function(table) for name in names}
 
 
 def _scores(sides: Joined, names: list[str]) -> list[float]:
-    wanted = PARTITION_SCORES.keys() & names
+    wanted = _taking("partitions", names)
     values = _partition_scores(sides.truth[:, 1], sides.found[:, 1], wanted) if wanted else {}
-    for name in set(COVER_SCORES) & set(names):
-        from plantednet.tasks.communities import covers
-
-        values[name] = getattr(covers, name)(sides)
+    values |= {name: SCORES[name].function(sides) for name in _taking("covers", names)}
     return [values[name] for name in names]
 
 

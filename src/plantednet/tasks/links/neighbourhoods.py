@@ -96,6 +96,7 @@ def _score_pairs(
 class Neighbourhood:
     graph: Adjacency
     name: str
+    unlisted = 0.0
 
     @classmethod
     def of(cls, network: Network, name: str) -> "Neighbourhood":

@@ -1,11 +1,13 @@
 """How high a prediction ranks the hidden links. Ties count at their mean over all orders."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from plantednet import references as papers
 from plantednet.runtime.arrays import Array
+from plantednet.runtime.catalogue import Catalogue
+from plantednet.tasks.score import Score
 
 _TIE = 1e-11  # Sums that differ by rounding alone are tied.
 
@@ -58,6 +60,7 @@ def precision(ranks: Ranks) -> float:
 
 
 def auroc(ranks: Ranks) -> float:
+    """The chance that a hidden link scores above a true non-edge."""
     count = int(ranks.hidden.sum())
     false_above = ranks.above - (np.cumsum(ranks.hidden) - ranks.hidden)
     beaten_by = false_above + (ranks.tied - ranks.hidden) / 2
@@ -76,8 +79,11 @@ def aupr(ranks: Ranks) -> float:
     return float(np.sum(ranks.hidden * mean_precision) / ranks.hidden.sum())
 
 
-LINK_SCORES: dict[str, Callable[[Ranks], float]] = {
-    "aupr": aupr,
-    "precision": precision,
-    "auroc": auroc,
-}
+LINK_SCORES = Catalogue(
+    "score",
+    [
+        Score(aupr, "AUPR", "ranks", None),
+        Score(precision, "Precision", "ranks", papers.LU_2011),
+        Score(auroc, "AUROC", "ranks", papers.LU_2011),
+    ],
+)

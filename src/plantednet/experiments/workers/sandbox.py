@@ -1,6 +1,6 @@
-"""A worker process that can hang or crash at the cost of one task.
+"""A worker process that can hang or crash at the cost of one job.
 
-Pools cannot end one task alone, or the programs that it started. So each worker is a process
+Pools cannot end one job alone, or the programs that it started. So each worker is a process
 group of its own, which is killed whole.
 """
 
@@ -22,15 +22,15 @@ from typing import Any
 import cloudpickle
 import psutil
 
-from plantednet.experiments import limits
 from plantednet.experiments.dependencies.watch import Watch, Watched
-from plantednet.experiments.limits import MemoryLimit, OverLimitError
-from plantednet.experiments.worker import TRACE, Task
+from plantednet.experiments.workers import limits
+from plantednet.experiments.workers.limits import MemoryLimit, OverLimitError
+from plantednet.experiments.workers.worker import TRACE, Work
 
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS")
 _SERVE = (
     "import sys; sys.path[:] = sys.argv[3:]; "
-    "from plantednet.experiments.worker import serve; serve(int(sys.argv[1]), sys.argv[2])"
+    "from plantednet.experiments.workers.worker import serve; serve(int(sys.argv[1]), sys.argv[2])"
 )
 # Waits for its input to close, which it does even if the driver is killed outright.
 _GUARD = """
@@ -108,7 +108,7 @@ class _Worker:
 
 
 class Sandbox:
-    """Runs tasks one at a time, and starts a new worker after one is lost."""
+    """Runs jobs one at a time, and starts a new worker after one is lost."""
 
     def __init__(self, memory: MemoryLimit | None = None) -> None:
         self._memory = memory
@@ -116,15 +116,15 @@ class Sandbox:
         self._stopped = False
 
     def run(
-        self, task: Task, timeout: float | None = None, watched: Watched | None = None
+        self, work: Work, timeout: float | None = None, watched: Watched | None = None
     ) -> dict[str, Any]:
-        """The task's record, with a `status` of ok, failed or timeout.
+        """The job's record, with a `status` of ok, failed or timeout.
 
         If it runs a user's method, which `watched` describes, the record has a `manifest`.
         """
         worker = self._worker_for(watched.tenant if watched else "")
         worker.watch.begin()
-        record, is_lost = self._attempt(worker, task, timeout)
+        record, is_lost = self._attempt(worker, work, timeout)
         if is_lost:
             worker.kill()
         output = worker.take_output()
@@ -144,11 +144,11 @@ class Sandbox:
         return self._worker
 
     def _attempt(
-        self, worker: _Worker, task: Task, timeout: float | None
+        self, worker: _Worker, work: Work, timeout: float | None
     ) -> tuple[dict[str, Any], bool]:
-        """The record, and whether the worker is unfit for another task."""
+        """The record, and whether the worker is unfit for another job."""
         try:
-            record, is_lost = self._exchange(worker, task, timeout)
+            record, is_lost = self._exchange(worker, work, timeout)
             if record["status"] != "ok":
                 limits.check_disk(worker.scratch)
         except OverLimitError as error:
@@ -161,10 +161,10 @@ class Sandbox:
         return record, is_lost
 
     def _exchange(
-        self, worker: _Worker, task: Task, timeout: float | None
+        self, worker: _Worker, work: Work, timeout: float | None
     ) -> tuple[dict[str, Any], bool]:
         try:
-            worker.connection.send_bytes(cloudpickle.dumps((task, bool(timeout))))
+            worker.connection.send_bytes(cloudpickle.dumps((work, bool(timeout))))
             return self._wait(worker, timeout), False
         except TimeoutError:
             message = f"no answer in {timeout:g} s."

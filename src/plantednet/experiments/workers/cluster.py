@@ -1,6 +1,6 @@
 """Running jobs on Dask. Each of its threads hands them to a sandbox, as a local run does.
 
-Dask alone could neither time a task out nor survive one that crashes.
+Dask alone could neither time a job out nor survive one that crashes.
 """
 
 import contextlib
@@ -14,10 +14,9 @@ import cloudpickle
 
 from plantednet import __version__
 from plantednet.errors import InputError
-from plantednet.experiments.limits import MemoryLimit
-from plantednet.experiments.local import Finish
-from plantednet.experiments.plan import Job
-from plantednet.experiments.sandbox import Sandbox
+from plantednet.experiments.workers.job import Finish, Job
+from plantednet.experiments.workers.limits import MemoryLimit
+from plantednet.experiments.workers.sandbox import Sandbox
 from plantednet.runtime.cluster import cluster_map
 
 # On a Dask worker, by run.
@@ -27,12 +26,12 @@ _busy: dict[str, set[Sandbox]] = defaultdict(set)
 
 @functools.cache
 def _memory_limit(worker: Any) -> MemoryLimit | None:
-    """Dask's own accounting leaves out the processes that a task starts."""
+    """Dask's own accounting leaves out the processes that a job starts."""
     limit = worker.memory_manager.memory_limit
     return MemoryLimit(limit) if limit else None
 
 
-def _run_job(run: str, version: str, task: bytes, timeout: float | None) -> dict[str, Any]:
+def _run_job(run: str, version: str, pickled: bytes, timeout: float | None) -> dict[str, Any]:
     from distributed import get_worker
 
     if version != __version__:
@@ -43,7 +42,7 @@ def _run_job(run: str, version: str, task: bytes, timeout: float | None) -> dict
         sandbox = Sandbox(_memory_limit(get_worker()))
     _busy[run].add(sandbox)
     try:
-        work, watched = cloudpickle.loads(task)
+        work, watched = cloudpickle.loads(pickled)
         record = sandbox.run(work, timeout, watched)
     except BaseException:
         sandbox.close()
@@ -67,7 +66,7 @@ def run_on_cluster(
     run = secrets.token_hex(8)
     jobs = itertools.chain.from_iterable(groups)
     calls = (
-        (job, (run, __version__, cloudpickle.dumps((job.task, job.watched)), timeout))
+        (job, (run, __version__, cloudpickle.dumps((job.work, job.watched)), timeout))
         for job in jobs
     )
     try:

@@ -1,4 +1,4 @@
-"""The inside of a worker process: it takes tasks from its sandbox, one at a time."""
+"""The inside of a worker process: it takes jobs from its sandbox, one at a time."""
 
 import contextlib
 import errno
@@ -18,14 +18,15 @@ from plantednet.errors import InputError, log
 from plantednet.experiments.dependencies.hook import sitecustomize
 
 T = TypeVar("T")
-Task = Callable[["Context"], dict[str, Any]]
+Record = dict[str, Any]
+Work = Callable[["Context"], Record]
 
 TRACE = "trace"
 INPUT = "edges.tsv"
 
 
 class Context:
-    """What a task sees of its worker."""
+    """What a job sees of its worker."""
 
     def __init__(self, connection: Connection, scratch: Path) -> None:
         self._connection, self._scratch = connection, scratch
@@ -33,14 +34,14 @@ class Context:
         self._memory: dict[str, tuple[str, Any]] = {}
 
     def remember(self, slot: str, key: str, make: Callable[[], T]) -> T:
-        """Keep one value for each slot, since tasks on the same network come in a row."""
+        """Keep one value for each slot, since jobs on the same network come in a row."""
         if slot not in self._memory or self._memory[slot][0] != key:
             self._memory.pop(slot, None)
             self._memory[slot] = key, make()
         return self._memory[slot][1]  # type: ignore[no-any-return]
 
     def empty_folder(self) -> Path:
-        folder = self._scratch / "task"
+        folder = self._scratch / "job"
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         return folder
@@ -69,7 +70,7 @@ class Context:
             self._tell_clock(running=False)
 
     def _tell_clock(self, running: bool) -> None:
-        if self.has_timeout:  # Otherwise waking the driver would only slow small tasks down.
+        if self.has_timeout:  # Otherwise waking the driver would only slow small jobs down.
             self._connection.send(running)
 
 
@@ -85,8 +86,8 @@ def serve(descriptor: int, scratch: str) -> None:
         while True:
             pickled = connection.recv_bytes()
             try:
-                task, context.has_timeout = cloudpickle.loads(pickled)
-                record = {"status": "ok", **task(context)}
+                work, context.has_timeout = cloudpickle.loads(pickled)
+                record = {"status": "ok", **work(context)}
             except BaseException as error:
                 record = {"status": "failed", "message": _describe(error)}
                 record["disk_full"] = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
@@ -97,6 +98,6 @@ def _describe(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)[:500]
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    ours = Path(frame.filename).is_relative_to(Path(__file__).parent)
+    ours = Path(frame.filename).is_relative_to(Path(__file__).parents[1])
     place = "" if ours else f" ({Path(frame.filename).name}, line {frame.lineno})"
     return f"{type(error).__name__}: {str(error)[:500]}{place}"

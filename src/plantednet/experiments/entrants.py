@@ -7,7 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,16 +16,16 @@ import cloudpickle
 
 from plantednet.core.network import Network
 from plantednet.errors import InputError, unknown
-from plantednet.experiments import fingerprints
+from plantednet.experiments.dependencies import fingerprints
 from plantednet.experiments.dependencies.suspects import named_data
 from plantednet.experiments.dependencies.watch import Watched
-from plantednet.experiments.spec import Custom, parse
-from plantednet.experiments.worker import INPUT
+from plantednet.experiments.spec import Custom, keys_of, parse
+from plantednet.experiments.workers.worker import INPUT
 from plantednet.formats.tables import edge_table
 from plantednet.formats.text.lines import write_table
 from plantednet.runtime.seeds import digest
-from plantednet.tasks.communities import detection
-from plantednet.tasks.links import prediction
+from plantednet.tasks.method import GraphForm, in_form
+from plantednet.tasks.task import Task
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class BuiltIn:
 class Function:
     pickled: bytes
     """The function or its "module:name", and its options. Unpickling may import."""
-    graph: str
+    graph: GraphForm
     folder: Path
 
     def load(self) -> tuple[Callable[..., Any], dict[str, Any]]:
@@ -52,11 +52,7 @@ class Function:
 
     def prepare(self, network: Network, seed: int) -> Callable[[], Any]:
         function, options = self.load()
-        if self.graph == "network":  # A copy, so that a method cannot spoil the next one's input.
-            weights = None if network.weights is None else network.weights.copy()
-            graph = replace(network, edges=network.edges.copy(), weights=weights, provenance={})
-        else:
-            graph = getattr(network, f"to_{self.graph}")()
+        graph = in_form(network, self.graph)
         takes_seed = "seed" in inspect.signature(function).parameters
         return lambda: function(graph, **({"seed": seed} if takes_seed else {}) | options)
 
@@ -85,14 +81,11 @@ class Command:
         return run
 
 
-Method = BuiltIn | Function | Command
-
-
 @dataclass(frozen=True)
 class Entrant:
     """A method as an experiment lists it."""
 
-    method: Method
+    method: BuiltIn | Function | Command
     definition: Any
     """Plain data that changes with the method's options, and with a function that is an object."""
     watched: Watched | None = None
@@ -112,17 +105,16 @@ def _program(name: str, folder: Path) -> str:
     return found
 
 
-def resolve(name: str, custom: dict[str, dict[str, Any]], folder: Path, links: bool) -> Entrant:
-    built_in: Collection[str] = prediction.PREDICTORS if links else detection.METHODS
+def resolve(name: str, custom: dict[str, dict[str, Any]], folder: Path, task: Task) -> Entrant:
     if name not in custom:
-        if name not in built_in:
-            raise unknown("method", name, [*built_in, *custom])
-        return Entrant(BuiltIn(name, {}), [name, {}])
+        if name not in task.methods:
+            raise unknown("method", name, [*task.methods.built_in, *task.methods.plug_ins, *custom])
+        return _built_in(name, {}, task)
     table = dict(custom[name])
     if isinstance(table.get("command"), str):
         raise InputError('command must be a list of arguments: ["python", "mine.py", "{edges}"].')
     if "method" in table:  # A built-in method's options may stand beside it.
-        loose = {key: table.pop(key) for key in table.keys() - Custom.model_fields.keys()}
+        loose = {key: table.pop(key) for key in table.keys() - keys_of(Custom).keys()}
         table["options"] = {**table.get("options", {}), **loose}
         if "weighted" in table["options"]:
             table["weighted"] = table["options"].pop("weighted")
@@ -130,23 +122,23 @@ def resolve(name: str, custom: dict[str, dict[str, Any]], folder: Path, links: b
     if sum(kind is not None for kind in (entry.command, entry.function, entry.method)) != 1:
         raise InputError("give exactly one of command, function and method.")
     if entry.method is not None:
-        if entry.method not in built_in:
-            raise unknown("method", entry.method, built_in)
-        if not links:
-            detection.configured(entry.method, entry.options)
-        elif entry.options:
-            raise InputError("the built-in predictors take no options.")
-        entrant = Entrant(BuiltIn(entry.method, entry.options), [entry.method, entry.options])
+        entrant = _built_in(entry.method, entry.options, task)
     else:
         depends = tuple(os.path.abspath(folder / os.path.expanduser(p)) for p in entry.depends)
         for path in depends:
             if not os.path.exists(path):
                 raise InputError(f"depends names {path}, which does not exist.")
-        entrant = (_command if entry.command else _function)(entry, Watched(folder, depends))
-    extras = entry.model_dump(include={"version", "depends"}, exclude_defaults=True)
-    return replace(
-        entrant, definition=[*entrant.definition, *extras.items()], weighted=entry.weighted
-    )
+        entrant = (_function if entry.command is None else _command)(
+            entry, Watched(folder, depends)
+        )
+    extras = [entry.version, entry.depends] if entry.version is not None or entry.depends else []
+    return replace(entrant, definition=[*entrant.definition, *extras], weighted=entry.weighted)
+
+
+def _built_in(name: str, options: dict[str, Any], task: Task) -> Entrant:
+    checked = task.methods[name].options.check(options)
+    definition = [name, fingerprints.of_object(checked), task.methods.plug_in_version(name)]
+    return Entrant(BuiltIn(name, checked), definition)
 
 
 def _command(entry: Custom, watched: Watched) -> Entrant:

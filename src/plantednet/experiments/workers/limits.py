@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from plantednet.experiments.worker import INPUT
+from plantednet.experiments.workers.worker import INPUT
 
 MOST_OUTPUT = 10**8
 

@@ -2,16 +2,12 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import closing
-from typing import Any
 
-from plantednet.experiments.plan import Job
-from plantednet.experiments.sandbox import Sandbox
+from plantednet.experiments.workers.job import Finish, Job
+from plantednet.experiments.workers.sandbox import Sandbox
 from plantednet.runtime.interrupts import WAKE_SECONDS
-
-Finish = Callable[[Job, dict[str, Any]], None]
 
 
 def run_locally(
@@ -32,7 +28,7 @@ def run_locally(
     def work(sandbox: Sandbox) -> None:
         with closing(sandbox):
             while job := next_job(sandbox):
-                finish(job, sandbox.run(job.task, timeout, job.watched))
+                finish(job, sandbox.run(job.work, timeout, job.watched))
 
     with ThreadPoolExecutor(max(1, len(sandboxes))) as pool:
         try:

@@ -1,0 +1,1 @@
+"""An experiment together with its report: the calls that users make."""
