@@ -383,6 +383,7 @@ def test_dates_as_labels_are_written_as_text(suffix, tmp_path):
         ("pattern symmetric", ["2 1", "2 1", "3 2"], None),
         ("real symmetric", ["2 1 0.1", "1 2 0.1"], [0.1]),
         ("real symmetric", ["2 1 0.25", "2 1 0.5", "2 3 0.30000000000000004"], [0.75, 0.1 + 0.2]),
+        ("real general", ["+1 2 +.25", "2 3 +1e+2"], [0.25, 100]),
         ("integer general", [f"1 2 {2**53 - 1}"], [2**53 - 1]),
     ],
 )

@@ -1,4 +1,3 @@
-import inspect
 import json
 from collections import Counter
 from dataclasses import replace
@@ -7,12 +6,13 @@ import igraph
 import networkx as nx
 import numpy as np
 import pytest
+import typer
 from helpers import command
 from hypothesis import given
 from hypothesis import strategies as st
 
 import plantednet as pn
-from plantednet.cli import networks
+from plantednet.cli.app import build_app
 
 
 def weights_of(net):
@@ -145,8 +145,8 @@ def test_a_directed_lfr_network_measures_its_own_mixing(tmp_path):
 
 @pytest.mark.parametrize("name", ["detect", "score", "measure", "plot", "fit"])
 def test_commands_take_all_the_readers_options(name):
-    taken = inspect.signature(getattr(networks, name)).parameters
-    assert inspect.signature(pn.read).parameters.keys() <= taken.keys()
+    taken = typer.main.get_command(build_app([name])).commands[name].params
+    assert pn.read.options.keys() - {"path"} <= {parameter.name for parameter in taken}
 
 
 def test_an_edge_of_weight_zero_is_not_lost(tmp_path):

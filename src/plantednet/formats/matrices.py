@@ -22,6 +22,7 @@ from plantednet.formats.text import lines
 from plantednet.runtime.arrays import Array, distinct
 from plantednet.runtime.machine import require_memory
 
+_PLUS_SIGN = re.compile(rb"\+(?<=\s\+)(?=[\d.])")  # Before a number, where SciPy refuses it.
 _ADJACENCY_NAMES = ("x", "A", "adj", "adjacency", "network")
 _SIGNATURE_VARIABLE = "written_by"
 
@@ -44,11 +45,16 @@ def _entries(content: bytes, directed: bool) -> _Entries:
         if entries > 2 * len(content):
             raise InputError(f"it announces {entries} entries, and is too short to hold them.")
         require_rows(n)
+        stream = io.BytesIO(_PLUS_SIGN.sub(b"", content))
+        stream.seek(0, io.SEEK_END)
+        stream.write(b"\n")  # SciPy needs the last line to end.
         # SciPy would mirror each entry, and then a line and its mirror image look like a repeat.
         as_listed = (layout, symmetry) == ("coordinate", "symmetric") and not directed
         if as_listed:
-            content = re.sub(rb"(?i)symmetric", b"general", content, count=1)
-        matrix = sparse.coo_array(matrix_io.mmread(io.BytesIO(content)))
+            stream.seek(content[: content.index(b"\n")].lower().index(b"symmetric"))
+            stream.write(b"general  ")
+        stream.seek(0)
+        matrix = sparse.coo_array(matrix_io.mmread(stream))
     except (ValueError, OverflowError) as error:
         raise InputError(str(error)) from None
     if matrix.dtype.kind == "c":
@@ -79,7 +85,7 @@ def read_mtx(path: Path, options: ReadOptions) -> Network:
     signed = _second_line(path)
     options = options.as_written(signed_as("directed", signed))
     directed, weighted = bool(options.directed), signed_as("weighted", signed)
-    n, pairs, values, general = _entries(lines.read_text(path).strip().encode() + b"\n", directed)
+    n, pairs, values, general = _entries(lines.read_text(path).lstrip().encode(), directed)
     notes = options.direction_notes(general)
     if values is not None and not weighted and (zeros := len(values) - np.count_nonzero(values)):
         notes.append(f"Dropped {zeros} entries of 0.")
