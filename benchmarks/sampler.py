@@ -48,9 +48,9 @@ CLIFFS = [
     *({"temperature": temperature} for temperature in (0.0001, 0.99, 1, 3)),
     {"temperature": 3, "gamma": 2},
     *(
-        {"spread": spread, "temperature": heat}
+        {"spread": spread, "temperature": temperature}
         for spread in (1e-3, 1e-6)
-        for heat in (0, 0.0001, 0.5, 3)
+        for temperature in (0, 0.0001, 0.5, 3)
     ),
     {"proportions": [10**5, 1, 1, 1, 1, 1, 1, 1]},
 ]

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from plantednet.measures.measuring import measure as measure
     from plantednet.models.hyperbolic.angles.attraction import soft_communities as soft_communities
     from plantednet.models.replay import replay as replay
-    from plantednet.models.streaming import edge_chunks as edge_chunks
     from plantednet.models.shards import write_shards as write_shards
+    from plantednet.models.streaming import edge_chunks as edge_chunks
     from plantednet.models.table import *  # noqa: F403
     from plantednet.studies.running import run as run
     from plantednet.tasks.communities.detection import detect as detect

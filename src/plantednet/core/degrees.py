@@ -6,7 +6,7 @@ from plantednet.runtime.arrays import Array
 
 
 def erdos_gallai_surplus(degrees: Array) -> Array:
-    """For each r that matters, the stubs of the r largest nodes less all that they could use."""
+    """For each r that matters, the stubs of the r largest nodes minus all that they could use."""
     falling = np.sort(degrees)[::-1]
     ranks = int(np.count_nonzero(falling > np.arange(len(falling))))
     reaching = len(degrees) - np.cumsum(np.bincount(degrees))[:ranks]

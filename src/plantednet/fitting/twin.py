@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
+from plantednet.core.any_graph import as_network
 from plantednet.core.communities import group_codes
-from plantednet.core.convert.any_graph import as_network
 from plantednet.core.network import Network, NetworkArgument
 from plantednet.errors import InputError, look_up
 from plantednet.fitting.estimators import ESTIMATORS, Target

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from plantednet.core.convert.any_graph import as_network
+from plantednet.core.any_graph import as_network
 from plantednet.core.network import GraphLike
 from plantednet.errors import InputError, log
 from plantednet.formats import folder, ownership

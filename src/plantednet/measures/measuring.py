@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Annotated
 
-from plantednet.core.convert.any_graph import as_network
+from plantednet.core.any_graph import as_network
 from plantednet.core.network import NetworkArgument
 from plantednet.errors import InputError, log
 from plantednet.measures.context import Estimate, MeasureContext, UndefinedError

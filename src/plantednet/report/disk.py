@@ -10,8 +10,8 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
+from plantednet.core.any_graph import as_network
 from plantednet.core.communities import group_codes
-from plantednet.core.convert.any_graph import as_network
 from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.report.style import COLOURS, rendered, styled

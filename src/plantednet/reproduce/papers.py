@@ -88,9 +88,7 @@ def reproduce(name: str, out: Path, scale: str, **running: Any) -> list[Claim]:
         marker.touch()
         for part in paper.reductions:
             log.warning(f"Running {name}-{part}.toml")
-            results[part] = execute(
-                scaled_experiment(name, part, scale), out / part, **running
-            )
+            results[part] = execute(scaled_experiment(name, part, scale), out / part, **running)
             if part != "times" and (failed := len(results[part].failures)):  # There they are caps.
                 raise InputError(
                     f"{failed} rows of {out / part / 'results.csv'} failed. Try --retry."

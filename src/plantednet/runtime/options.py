@@ -114,7 +114,8 @@ class Option:
 
 
 def is_list(value: object) -> bool:
-    return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
+    is_array = hasattr(value, "tolist") and getattr(value, "ndim", 0) > 0
+    return is_array or isinstance(value, list | tuple | range)
 
 
 def _in_words(kind: Any) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from plantednet.core.convert.any_graph import as_network
+from plantednet.core.any_graph import as_network
 from plantednet.core.convert.attributes import with_attributes
 from plantednet.core.network import Network
 from plantednet.errors import InputError

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from plantednet.core.convert.any_graph import as_network
+from plantednet.core.any_graph import as_network
 from plantednet.core.igraph_calls import shielded
 from plantednet.core.network import NetworkArgument
 from plantednet.errors import InputError, log

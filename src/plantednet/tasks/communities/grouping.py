@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from plantednet.core.any_graph import as_network
 from plantednet.core.communities import encode, group_codes
-from plantednet.core.convert.any_graph import as_network
 from plantednet.core.network import Network
 from plantednet.core.pairs import key_pairs, pair_keys
 from plantednet.errors import InputError

@@ -3,10 +3,10 @@
 from typing import Annotated
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from plantednet.core.convert.any_graph import as_network
+from plantednet.core.any_graph import as_network
 from plantednet.core.network import Network, NetworkArgument, node_pairs
+from plantednet.core.pairs import Pairs
 from plantednet.errors import InputError
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.interrupts import interruptible
@@ -26,7 +26,7 @@ def predict(
         str, option(f"One of {', '.join(PREDICTORS.built_in)}, or a plug-in's name.")
     ],
     pairs: Annotated[
-        ArrayLike | None,
+        Pairs | None,
         option(
             "The (node, node) pairs to score. By default the non-edges, without those that a "
             "neighbourhood predictor scores 0.",

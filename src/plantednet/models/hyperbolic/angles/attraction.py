@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from plantednet.core.convert.any_graph import as_network
+from plantednet.core.any_graph import as_network
 from plantednet.core.network import GraphLike
 from plantednet.errors import InputError
 from plantednet.models.hyperbolic.angles.mixtures import TURN, wrapped
