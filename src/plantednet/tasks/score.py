@@ -14,10 +14,19 @@ class Score:
     function: Callable[[Any], float]
     label: str
     """As a figure or a table names it."""
-    takes: Literal["partitions", "covers", "ranks"]
-    """What the function compares. A partition is also a cover."""
+    takes: Literal["partitions", "covers", "network", "ranks"]
+    """What the function compares. A partition is also a cover, and "network" needs no truth."""
     reference: Reference | None
     higher_is_better: bool = True
+
+    @property
+    def needs_truth(self) -> bool:
+        return self.takes != "network"
+
+    @property
+    def worst(self) -> float:
+        """What a failed run counts as, so that failing on the hard networks cannot help."""
+        return 0.0 if self.higher_is_better else 1.0
 
     @property
     def name(self) -> str:
