@@ -79,7 +79,18 @@ def describe(rows: pl.DataFrame, parameters: list[str]) -> str:
     return f"{name} ({details})" if details else str(name)
 
 
-def write_report(results: Results, outputs: Outputs, rank_by: str | None = None) -> None:
+def html_summary(results: Results) -> str:
+    raise NotImplementedError
+
+
+def write_report(
+    results: Results,
+    outputs: Outputs,
+    rank_by: str | None = None,
+    *,
+    style: str | None = None,
+    columns: int | None = None,
+) -> None:
     """The figures of another score than the run's own get that score's name."""
     suffix = "" if rank_by in (None, results.rank_by) else f"-{rank_by}"
     results, gallery = replace(results, rank_by=rank_by or results.rank_by), Gallery(outputs)
