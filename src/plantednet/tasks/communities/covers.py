@@ -25,23 +25,46 @@ def _incidence(rows: Array, n: int) -> Any:
     return sparse.csr_array(_compressed(rows, n), (n, rows[:, 1].max() + 1))
 
 
+def _overlaps(sides: Joined) -> tuple[Array, Array, Array]:
+    """The true and found communities that share nodes, and how many."""
+    shape = sides.found[:, 1].max() + 1, sides.n
+    found = sparse.csc_array(_compressed(sides.found, sides.n), shape)
+    # By columns, so true communities are outer.
+    shared = (found @ _incidence(sides.truth, sides.n)).tocsc()
+    return (
+        np.repeat(np.arange(shared.shape[1]), np.diff(shared.indptr)),
+        shared.indices,
+        shared.data,
+    )
+
+
+def f1(sides: Joined) -> float:
+    """Each community's F1 with its best match, averaged both ways (Yang and Leskovec, 2013)."""
+    *pairs, shared = _overlaps(sides)
+    sizes = [np.bincount(rows[:, 1]) for rows in (sides.truth, sides.found)]
+    values = 2 * shared / (sizes[0][pairs[0]] + sizes[1][pairs[1]])
+    best = [np.zeros(len(counts)) for counts in sizes]
+    for side in 0, 1:
+        np.maximum.at(best[side], pairs[side], values)
+    return float(best[0].mean() + best[1].mean()) / 2
+
+
 def _entropies(sides: Joined) -> list[tuple[Array, Array]]:
     """For each side, each community's entropy, and what is left of it given its best match."""
     n, sizes = sides.n, [np.bincount(rows[:, 1]) for rows in (sides.truth, sides.found)]
-    truth, width = _incidence(sides.truth, n), len(sizes[1])
-    # By columns, so true communities are outer.
-    shared = (sparse.csc_array(_compressed(sides.found, n), (width, n)) @ truth).tocsc()
-    sharing = np.repeat(np.arange(truth.shape[1]) * width, np.diff(shared.indptr)) + shared.indices
+    height, width = map(len, sizes)
+    true_groups, found_groups, shared = _overlaps(sides)
+    sharing = true_groups * width + found_groups
     # Two disjoint communities can match only if they hold half of the nodes between them.
     large = [np.flatnonzero(4 * counts >= n) for counts in sizes]
     keys = [
         sharing,
         np.add.outer(large[0] * width, np.arange(width)).ravel(),
-        np.add.outer(np.arange(truth.shape[1]) * width, large[1]).ravel(),
+        np.add.outer(np.arange(height) * width, large[1]).ravel(),
     ]
     cells = distinct(np.concatenate(keys))
     pairs, both = np.divmod(cells, width), np.zeros(len(cells), np.int64)
-    both[cells.searchsorted(sharing)] = shared.data
+    both[cells.searchsorted(sharing)] = shared
     only = [counts[which] - both for counts, which in zip(sizes, pairs, strict=True)]
     agreeing = entr(both / n) + entr((n - both - only[0] - only[1]) / n)
     differing = entr(only[0] / n) + entr(only[1] / n)

@@ -44,13 +44,17 @@ def in_step(truth: Any, found: Any) -> bool:
     ) and truth.shape == found.shape == (max(1, truth.size),)
 
 
+def is_graph(side: Any) -> bool:
+    return hasattr(side, "edges") or hasattr(side, "get_edgelist")
+
+
 def as_grouping(side: Any) -> Grouping:
     if side is None:
         raise InputError(
             "There are no labels to score. Read the network with labels=, or, if its communities "
             "overlap, pass the network itself."
         )
-    if hasattr(side, "edges") or hasattr(side, "get_edgelist"):
+    if is_graph(side):
         network = as_network(side)
         rows = network.membership_rows()
         if rows is None:
@@ -135,6 +139,15 @@ class Joined:
     truth_coverage: float
     """The share of all known nodes that the truth labels."""
 
+    @property
+    def overlapping(self) -> bool:
+        return len(self.truth) > self.n or len(self.found) > covered(self.found)
+
+
+def covered(rows: Array) -> int:
+    """How many nodes are in these sorted (node, group) rows."""
+    return int(run_starts(rows[:, 0]).sum())
+
 
 def _numbered(side: Grouping, other: Grouping) -> Grouping:
     """A network without names, named by its numbers if the other side has those in any order."""
@@ -180,6 +193,18 @@ def join(truth: Grouping, found: Grouping) -> Joined:
         _rows(renumbered[found_nodes[kept]], group_codes(found.groups[kept])),
         n / total,
     )
+
+
+def nodes_of(network: Network) -> Grouping:
+    """The network as a side with no communities."""
+    return Grouping([], np.empty(0, np.int64), network.n, network.names, is_network=True)
+
+
+def placed_in(network: Network, found: Grouping) -> Array:
+    """Sorted (node, group) rows over all of the network's nodes, labelled or not."""
+    whole = nodes_of(network)
+    nodes = _positions(_numbered(found, whole), _numbered(whole, found), "the result")
+    return _rows(nodes, found.groups)
 
 
 def _rows(nodes: Array, groups: Array) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 from scipy.special import betaln, entr, gammaln
 
 from plantednet.runtime.arrays import Array
@@ -84,6 +85,32 @@ def ecs(table: Table) -> float:
     """Element-centric similarity (Gates and others, 2019). For partitions its α cancels."""
     larger = np.maximum(table.truth_sizes[table.rows], table.found_sizes[table.columns])
     return float(np.sum(table.counts**2 / larger) / table.n)
+
+
+def _matched_cells(table: Table) -> Array:
+    """The cells, no two in a row or a column, that hold the most nodes."""
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    height, width = len(table.truth_sizes), len(table.found_sizes)
+    # A spare column for each row lets it stay unmatched. A weight of 0 would be no entry.
+    cells = sparse.csr_array((table.counts + 1, (table.rows, table.columns)), (height, width))
+    choices = sparse.hstack([cells, sparse.eye_array(height)], format="csr")
+    partners = min_weight_full_bipartite_matching(choices, maximize=True)[1]
+    return np.flatnonzero(partners[table.rows] == table.columns)
+
+
+def best_matching(table: Table) -> tuple[Array, Array]:
+    """True groups and their found partners, one to one, so that they share the most nodes.
+
+    Partners share a node, so a group on either side may have none.
+    """
+    cells = _matched_cells(table)
+    return table.rows[cells], table.columns[cells]
+
+
+def accuracy(table: Table) -> float:
+    """The share of nodes that the best one-to-one matching of the groups puts right."""
+    return int(table.counts[_matched_cells(table)].sum()) / table.n
 
 
 def _code_length(cells: Array, totals: Array, kinds: int) -> float:

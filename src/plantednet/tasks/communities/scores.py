@@ -2,23 +2,30 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import numpy as np
 
 from plantednet import references as papers
+from plantednet.core.any_graph import as_network
 from plantednet.core.communities import group_codes
-from plantednet.core.network import Network
+from plantednet.core.network import GraphLike, Network
+from plantednet.errors import InputError
 from plantednet.runtime.arrays import Array, run_starts
 from plantednet.runtime.catalogue import Catalogue
 from plantednet.runtime.interrupts import interruptible
 from plantednet.runtime.options import citing, option
-from plantednet.tasks.communities import covers, partitions
+from plantednet.tasks.communities import covers, partitions, quality
 from plantednet.tasks.communities.grouping import (
+    Grouping,
     Joined,
     as_grouping,
+    covered,
     in_step,
+    is_graph,
     join,
+    nodes_of,
+    placed_in,
     require_same_order,
 )
 from plantednet.tasks.communities.partitions import Table
@@ -32,10 +39,20 @@ SCORES = Catalogue(
         Score(partitions.ari, "ARI", "partitions", papers.HUBERT_1985),
         Score(partitions.rmi, "RMI", "partitions", papers.JERDEE_2024),
         Score(partitions.ecs, "ECS", "partitions", papers.GATES_2019),
+        Score(partitions.accuracy, "Accuracy", "partitions", papers.MEILA_2001),
         Score(covers.onmi, "Overlapping NMI", "covers", papers.MCDAID_2011),
         Score(covers.omega_index, "Omega index", "covers", papers.COLLINS_1988),
         Score(
             covers.onmi_lfk, "Overlapping NMI (LFK)", "covers", papers.LANCICHINETTI_KERTESZ_2009
+        ),
+        Score(covers.f1, "F1", "covers", papers.YANG_2013),
+        Score(quality.found_modularity, "Modularity", "network", papers.NEWMAN_2004),
+        Score(
+            quality.conductance,
+            "Conductance",
+            "network",
+            papers.KANNAN_2004,
+            higher_is_better=False,
         ),
     ],
 )
@@ -48,7 +65,13 @@ _SIDE = "labels, a node-to-label mapping, node sets or a labelled network"
 
 @citing(*(entry.reference for entry in SCORES.values() if entry.reference))
 def score(
-    truth: Annotated[Communities, option(f"The true communities: {_SIDE}.")],
+    truth: Annotated[
+        Communities,
+        option(
+            f"The true communities: {_SIDE}. For found_modularity and conductance it must "
+            "be the network, which then needs no labels."
+        ),
+    ],
     found: Annotated[Communities, option("The found ones, in any of those forms.")],
     names: Annotated[
         str | Iterable[str] | None,
@@ -62,6 +85,7 @@ def score(
 
     Only nodes that the truth labels are scored. Those that `found` leaves out count as misplaced,
     and the result then also has its "coverage". docs/measures.md has the rule.
+    found_modularity and conductance judge `found` by the links instead, over all nodes.
 
     >>> score([0, 0, 1, 1], [{2, 3}, {0, 1}], ["ami", "ari"])
     {'ami': 1.0, 'ari': 1.0}
@@ -74,10 +98,50 @@ def score(
             lambda: _partition_scores(group_codes(arrays[0]), group_codes(arrays[1]), wanted),
             size=100 * len(arrays[0]),
         )
-    sides = as_grouping(truth), as_grouping(found)
-    require_same_order(*sides)
-    memberships = sum(len(side.groups) for side in sides)
-    return interruptible(lambda: score_joined(join(*sides), names), size=1000 * memberships)
+    if not (unaided := _taking("network", wanted)):
+        return _score_sides(as_grouping(truth), as_grouping(found), names)
+    if not (is_graph(truth) or hasattr(truth, "tocoo")):
+        raise InputError(
+            f"{unaided[0]} is computed from the links, so the first argument must be the network "
+            "itself, not its labels."
+        )
+    network = as_network(cast(GraphLike, truth))
+    if lacking := quality.obstacle(network):
+        raise InputError(f"{unaided[0]} needs {lacking}.")
+    if unaided != wanted:
+        as_grouping(network)  # It refuses a network without communities.
+    values = score_answer(network, found, wanted)
+    refuse_cover(SCORES[name] for name in wanted if values[name] is None)
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def score_answer(network: Network, found: Any, names: Iterable[str]) -> dict[str, float | None]:
+    """As `score`, but a score that does not apply to this network or this answer is None."""
+    names, answer = list(names), as_grouping(found)
+    require_same_order(nodes_of(network), answer)
+    unaided = [] if quality.obstacle(network) else _taking("network", names)
+
+    def compute() -> dict[str, float]:
+        planted, values = network.membership_rows(), {}
+        if planted is not None and len(planted):
+            sides = join(as_grouping(network), answer)
+            kinds = ("covers",) if sides.overlapping else ("covers", "partitions")
+            values = score_joined(sides, [name for name in names if SCORES[name].takes in kinds])
+        elif (coverage := covered(placed_in(network, answer)) / network.n) < 1:
+            values["coverage"] = coverage
+        if unaided:
+            division = quality.Division.of(network, placed_in(network, answer))
+            values |= {name: SCORES[name].function(division) for name in unaided}
+        return values
+
+    size = 1000 * (network.n + len(answer.groups)) + 10 * len(network.edges)
+    return dict.fromkeys(names) | interruptible(compute, size=size)
+
+
+def _score_sides(truth: Grouping, found: Grouping, names: list[str] | None) -> dict[str, float]:
+    require_same_order(truth, found)
+    memberships = len(truth.groups) + len(found.groups)
+    return interruptible(lambda: score_joined(join(truth, found), names), size=1000 * memberships)
 
 
 def _taking(kind: str, names: Iterable[str]) -> list[str]:
@@ -85,16 +149,14 @@ def _taking(kind: str, names: Iterable[str]) -> list[str]:
 
 
 def score_joined(sides: Joined, names: str | Iterable[str] | None) -> dict[str, float]:
-    covered = int(run_starts(sides.found[:, 0]).sum())
-    overlapping = len(sides.truth) > sides.n or len(sides.found) > covered
     if names is None:
-        names = USUAL_COVER_SCORES if overlapping else USUAL_SCORES
+        names = USUAL_COVER_SCORES if sides.overlapping else USUAL_SCORES
     names = [names] if isinstance(names, str) else list(names)
-    if overlapping:
+    if sides.overlapping:
         refuse_cover(SCORES[name] for name in names)
-    completions = [sides] if covered == sides.n else _completions(sides)
+    coverage = covered(sides.found) / sides.n
+    completions = [sides] if coverage == 1 or not names else _completions(sides)
     values = np.min([_scores(completed, names) for completed in completions], axis=0)
-    coverage = covered / sides.n
     result = dict(zip(names, np.minimum(values, values * coverage).tolist(), strict=True))
     if coverage < 1:
         result["coverage"] = coverage
