@@ -1,0 +1,1 @@
+"""What a table of results shows: means, rankings, tests and slopes."""
