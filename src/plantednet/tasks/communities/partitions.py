@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 from scipy.special import betaln, entr, gammaln
 
 from plantednet.runtime.arrays import Array
@@ -88,15 +87,9 @@ def ecs(table: Table) -> float:
 
 
 def _matched_cells(table: Table) -> Array:
-    """The cells, no two in a row or a column, that hold the most nodes."""
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+    from plantednet.tasks.communities.assignment import heaviest_cells
 
-    height, width = len(table.truth_sizes), len(table.found_sizes)
-    # A spare column for each row lets it stay unmatched. A weight of 0 would be no entry.
-    cells = sparse.csr_array((table.counts + 1, (table.rows, table.columns)), (height, width))
-    choices = sparse.hstack([cells, sparse.eye_array(height)], format="csr")
-    partners = min_weight_full_bipartite_matching(choices, maximize=True)[1]
-    return np.flatnonzero(partners[table.rows] == table.columns)
+    return heaviest_cells(table.rows, table.columns, table.counts)
 
 
 def best_matching(table: Table) -> tuple[Array, Array]:
