@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
 from plantednet.core.convert.attributes import node_attributes, with_attributes
 from plantednet.core.convert.matrices import from_matrix, require_rows, to_scipy
@@ -23,6 +24,9 @@ from plantednet.runtime.arrays import Array, distinct
 from plantednet.runtime.machine import require_memory
 
 _PLUS_SIGN = re.compile(rb"\+(?<=\s\+)(?=[\d.])")  # Before a number, where SciPy refuses it.
+_INDEX = r"\+?[0-9]+"
+_VALUE = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_COMMENTS = re.compile(rb"(?:[ \t]*(?:%.*)?\n)*")
 _ADJACENCY_NAMES = ("x", "A", "adj", "adjacency", "network")
 _SIGNATURE_VARIABLE = "written_by"
 
@@ -32,6 +36,30 @@ class _Entries(NamedTuple):
     pairs: Array
     values: Array | None
     general: bool
+
+
+def _require_whole_entries(content: bytes, layout: str, field: str) -> None:
+    """SciPy stops at a character that it does not expect, so it would read 1,5 as 1."""
+    if (layout, field) == ("array", "pattern"):
+        raise InputError("an array needs values. Make its first line say coordinate or real.")
+    indices = [(_INDEX, "1"), (_INDEX, "2")] * (layout == "coordinate")
+    patterns, examples = zip(*indices, *[(_VALUE, "1.5e3")] * (field != "pattern"), strict=True)
+    entry, text = r"[ \t]+".join(patterns), pl.col("text")
+    comments = _COMMENTS.match(content)
+    assert comments is not None
+    sizes_line = comments[0].count(b"\n") + 1
+    odd = (
+        pl.scan_lines(content, name="text", row_index_name="line", row_index_offset=1)
+        .filter(pl.col("line") > sizes_line)
+        .filter(~text.str.contains(rf"^[ \t]*(?:{entry})?[ \t]*(?:%.*)?$"))
+        .collect(engine="streaming")
+    )
+    if len(odd):
+        line, found = odd.row(0)
+        raise InputError(
+            f"line {line} ({found!r:.80}) is not an entry of a {layout} {field} matrix, such as "
+            f"{' '.join(examples)!r}. Correct it, or the file's first line."
+        )
 
 
 def _entries(content: bytes, directed: bool) -> _Entries:
@@ -45,20 +73,18 @@ def _entries(content: bytes, directed: bool) -> _Entries:
         if entries > 2 * len(content):
             raise InputError(f"it announces {entries} entries, and is too short to hold them.")
         require_rows(n)
-        stream = io.BytesIO(_PLUS_SIGN.sub(b"", content))
-        stream.seek(0, io.SEEK_END)
-        stream.write(b"\n")  # SciPy needs the last line to end.
+        if field == "complex":
+            raise InputError("an adjacency matrix must hold real numbers.")
+        _require_whole_entries(content, layout, field)
         # SciPy would mirror each entry, and then a line and its mirror image look like a repeat.
         as_listed = (layout, symmetry) == ("coordinate", "symmetric") and not directed
-        if as_listed:
-            stream.seek(content[: content.index(b"\n")].lower().index(b"symmetric"))
-            stream.write(b"general  ")
-        stream.seek(0)
+        kind = "pattern" if field == "pattern" else "real"  # As an integer, 2e3 would be 2.
+        banner = f"%%MatrixMarket matrix {layout} {kind} {'general' if as_listed else symmetry}"
+        rest = memoryview(_PLUS_SIGN.sub(b"", content))[content.index(b"\n") :]
+        stream = io.BytesIO(b"".join([banner.encode(), rest, b"\n"]))  # The last line must end.
         matrix = sparse.coo_array(matrix_io.mmread(stream))
     except (ValueError, OverflowError) as error:
         raise InputError(str(error)) from None
-    if matrix.dtype.kind == "c":
-        raise InputError("an adjacency matrix must hold real numbers.")
     is_general = symmetry == "general"
     listed = slice(None) if as_listed or is_general or directed else matrix.row >= matrix.col
     pairs = np.column_stack([matrix.row[listed], matrix.col[listed]])

@@ -61,47 +61,79 @@ def _simplify(
     loops = pairs[:, 0] == pairs[:, 1]
     if loops.any():
         notes.append(f"Dropped {loops.sum()} self-loops.")
-        pairs, weights = pairs[~loops], None if weights is None else weights[~loops]
+        # A mask is several times as fast on one number a pair as on rows.
+        pairs = pairs.view(np.int64).ravel()[~loops].view(np.int32).reshape(-1, 2)
+        weights = None if weights is None else weights[~loops]
     keys = edge_keys(pairs, n, ordered=directed)
     if (keys[1:] > keys[:-1]).all():
         return pairs, weights, notes
-    ordered = np.sort(keys.astype(np.uint32) if n <= 2**16 else keys)
-    firsts = run_starts(ordered)
+    if weights is None:
+        keys = keys.astype(np.uint32) if n <= 2**16 else keys
+        keys.sort()
+    else:
+        order = _sort_in_place(keys)
+    firsts = run_starts(keys)
     if firsts.all():
         return pairs, weights, notes
     repeats = len(keys) - firsts.sum()
     notes.append(f"Merged {repeats} repeated edges{'' if directed else ', in either direction'}.")
     if weights is not None:
-        order = np.argsort(keys)
         backward = (pairs[:, 0] > pairs[:, 1])[order]
-        weights, mirrored = _merged_weights(weights[order], backward, firsts)
+        weights = weights[order]
+        del order
+        weights, mirrored = _merged_weights(weights, backward, firsts)
         notes.append(
             "Every edge is listed both ways with the same weight, so it counts once."
             if mirrored
             else "The repeats' weights were added up."
         )
-    return key_pairs(ordered[firsts].astype(np.int64, copy=False), n), weights, notes
+    return key_pairs(keys[firsts].astype(np.int64, copy=False), n), weights, notes
+
+
+def _sort_in_place(keys: Array) -> Array:
+    """Sort the keys, and return the place that each had before."""
+    bits = (len(keys) - 1).bit_length()
+    if int(keys.max()).bit_length() + bits > 64:
+        order = np.argsort(keys)
+        keys.sort()
+        return order
+    # Sorting each key with its place in its low bits is several times as fast as np.argsort.
+    packed, order = keys.view(np.uint64), np.arange(len(keys), dtype=np.uint64)
+    packed <<= bits
+    packed |= order
+    packed.sort()
+    np.bitwise_and(packed, 2**bits - 1, out=order)
+    packed >>= bits
+    return order.view(np.int64)
 
 
 def _merged_weights(weights: Array, backward: Array, firsts: Array) -> tuple[Array, bool]:
     """Each edge's weight, and whether the list is its own mirror image.
 
     An edge's repeats stand together, and `firsts` marks where they start. `backward` marks those
-    that were listed from the higher node to the lower.
+    that were listed from the higher node to the lower. Both it and `weights` are overwritten.
     """
     starts = np.flatnonzero(firsts)
-    counts = np.diff(starts, append=len(weights))
-    if counts.max() > 2:
+    middles = np.flatnonzero(~(firsts[:-1] | firsts[1:]))
+    if len(middles):
         # In order of size, repeats pair off, and their sum does not depend on the lines' order.
-        by_size, count = np.argsort(weights), len(weights)
-        edges = np.cumsum(firsts)[by_size]
+        crowded = np.zeros(len(weights), bool)
+        crowded[middles - 1] = crowded[middles] = crowded[middles + 1] = True
+        places = np.flatnonzero(crowded)
+        by_size, count = np.argsort(weights[places]), len(places)
+        edges = np.cumsum(firsts[places])[by_size]
         # Two plain sorts are faster than np.lexsort.
-        order = by_size[np.sort(pair_keys(edges, np.arange(count), count, ordered=True)) % count]
-        weights, backward = weights[order], backward[order]
-    balanced = np.array_equal(2 * np.add.reduceat(backward, starts, dtype=np.int64), counts)
+        by_edge = np.sort(pair_keys(edges, np.arange(count), count, ordered=True)) % count
+        order = places[by_size[by_edge]]
+        weights[places], backward[places] = weights[order], backward[order]
+    balanced = 2 * np.count_nonzero(backward) == len(weights) and not (
+        np.add.reduceat(np.where(backward, np.int32(1), np.int32(-1)), starts, dtype=np.int32).any()
+    )
     with np.errstate(over="ignore"):
         mirrored = balanced and np.allclose(weights[backward], weights[~backward], _ROUNDING, 0)
-        sums = np.add.reduceat(weights / 2 if mirrored else weights, starts)
+        if mirrored:
+            weights /= 2
+        sums = np.add.reduceat(weights, starts)
     if not np.isfinite(sums).all():
         raise InputError("The weights of a repeated edge add up to infinity. Scale them down.")
     return sums, mirrored

@@ -5,6 +5,7 @@ it, or names the line.
 """
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -24,6 +25,13 @@ _EDGE = re.compile(
     rf"(?P<source>[0-9]+|{_WORD})(?P<separator>[ \t,;])[\w.:-]+"
     r"(?P<weight>(?P=separator)[-+.e0-9]+)?\n"
 )
+
+
+class _Body(NamedTuple):
+    """The edges' lines, without the cost of a copy."""
+
+    content: str
+    start: int
 
 
 def read_clean(content: str, directed: bool) -> Network | None:
@@ -49,7 +57,7 @@ def read_clean(content: str, directed: bool) -> Network | None:
         for line in comments
     ):
         return None
-    body = content[first.start() :].rstrip("\n").encode()
+    body = _Body(content, first.start())
     read = _read_numbers if first["source"].isdecimal() else _read_words
     network = read(body, separator, weighted, directed)
     notes = [f"Skipped {len(comments)} comment lines."] * bool(comments)
@@ -59,15 +67,24 @@ def read_clean(content: str, directed: bool) -> Network | None:
 
 
 def _read_table(
-    body: bytes, separator: str, weighted: bool, ids: pl.Expr
+    body: _Body, separator: str, weighted: bool, ids: pl.Expr
 ) -> tuple[pl.DataFrame, Array | None] | None:
     """The two columns of ids and the weights, if every line has them all."""
     schema = {"source": pl.String, "target": pl.String} | dict([("weight", pl.Float64)] * weighted)
-    table = pl.scan_csv(body, separator=separator, has_header=False, schema=schema, quote_char=None)
+    text = body.content.rstrip("\n") if body.content.endswith("\n\n") else body.content
+    table = pl.scan_csv(
+        text.encode(),
+        separator=separator,
+        has_header=False,
+        skip_lines=text.count("\n", 0, body.start),
+        schema=schema,
+        quote_char=None,
+    )
     try:
         columns = table.with_columns(ids).collect(engine="streaming")
     except pl.exceptions.PolarsError:
         return None
+    del table, text
     weights = columns["weight"].to_numpy() if weighted else None
     if any(column.has_nulls() for column in columns):
         return None
@@ -76,7 +93,7 @@ def _read_table(
     return columns.select("source", "target"), weights
 
 
-def _read_numbers(body: bytes, separator: str, weighted: bool, directed: bool) -> Network | None:
+def _read_numbers(body: _Body, separator: str, weighted: bool, directed: bool) -> Network | None:
     # 007 and +7 are names, and as text they sort before 1.
     numbers = pl.when((_IDS >= "1") | (_IDS == "0")).then(_IDS.cast(pl.Int64))
     if (found := _read_table(body, separator, weighted, numbers)) is None:
@@ -88,8 +105,8 @@ def _read_numbers(body: bytes, separator: str, weighted: bool, directed: bool) -
     return from_number_pairs(pairs, weights, directed)
 
 
-def _read_words(body: bytes, separator: str, weighted: bool, directed: bool) -> Network | None:
-    head = body[:4096].decode(errors="ignore").split("\n")[: headers.TITLE_LINES]
+def _read_words(body: _Body, separator: str, weighted: bool, directed: bool) -> Network | None:
+    head = body.content[body.start : body.start + 4096].split("\n")[: headers.TITLE_LINES]
     if any(headers.named_columns(line.split(separator)) for line in head):
         return None
     if (found := _read_table(body, separator, weighted, _IDS)) is None:

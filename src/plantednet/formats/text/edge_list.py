@@ -1,6 +1,7 @@
 """Edge lists as text, where ids are names."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -13,7 +14,7 @@ from plantednet.formats.named_nodes import from_named_ends
 from plantednet.formats.tables import edge_table
 from plantednet.formats.text import headers, lines
 from plantednet.formats.text.clean_lists import THIRD_COLUMN, read_clean
-from plantednet.formats.text.lines import Rows, is_number
+from plantednet.formats.text.lines import Rows
 from plantednet.runtime.arrays import Array
 
 _SAY_WHICH = "Say whether it is a header with --header or --no-header (header= in Python)."
@@ -31,10 +32,13 @@ def read(path: Path, options: ReadOptions) -> Network:
         content = re.sub(
             r"(?m)([ \t,;])\{('.*)?\}$", lambda match: _weight_of(match, keys), content
         )
-    rows = lines.read_rows(content)
+    rows = lines.read_rows(
+        content, lambda rows: bool(options.header) or headers.names_ends_after_row_numbers(rows)
+    )
     del content
     if keys := keys - {"weight"}:
         rows.notes.append(f"Ignored the edge attributes {', '.join(sorted(keys))}.")
+    whole = rows.frame
     titles = headers.take_header(rows, options.header) or headers.commented_header(rows)
     if rows.frame.is_empty():
         raise InputError("it holds no edges. Each line needs two nodes.")
@@ -42,7 +46,7 @@ def read(path: Path, options: ReadOptions) -> Network:
     rows.refuse(widths < 2, "has one field. Each line needs two nodes.")
     width = len(titles) or int(widths.head(1000).mode().min())  # type: ignore[arg-type]
     source, target, weight = headers.column_roles(titles)
-    if not titles and width == 3 and is_number(rows.head(1)[0][-1]):
+    if not titles and width == 3 and _as_numbers(rows.column(2)).is_finite().any():
         weight = 2
         rows.notes.append(THIRD_COLUMN)
     if width > 3 and width - len(rows.frame) in (0, 1) and not headers.named_columns(titles):
@@ -56,6 +60,10 @@ def read(path: Path, options: ReadOptions) -> Network:
     ids = lines.as_ids(ends)
     if ids.dtype == pl.String:
         _refuse_doubtful_words(rows, ends, settled=bool(titles) or options.header is not None)
+        if width > 2 and weight is None and options.header is None:
+            _refuse_skipped_edges(
+                replace(rows, frame=whole.head(len(whole) - len(rows.frame))), ends, titles
+            )
         if not titles and width > 2 and weight is None:
             remedy = "Put quotes round names with spaces, or add a header with source and target."
             rows.refuse(widths > 2, f"has over two words. {remedy}")
@@ -90,8 +98,18 @@ def _refuse_counts(rows: Rows, ids: pl.Series) -> None:
     if count > 8 and ids[count] == count - 1:
         others = pl.concat([ids[1:count], ids[count + 1 :]])
         if others.n_unique() <= ids[0] and not others.is_in([ids[count]]).any():
-            first = pl.int_range(count, eager=True) == 0
-            rows.refuse(first, f"may be the numbers of nodes and edges. {_SAY_WHICH}")
+            rows.refuse_first(f"may be the numbers of nodes and edges. {_SAY_WHICH}")
+
+
+def _refuse_skipped_edges(skipped: Rows, ends: pl.Series, titles: list[str]) -> None:
+    """An edge between two words looks like a header if its weight is mistyped."""
+    if titles and not headers.named_columns(titles):
+        nodes = ends.implode()
+        known = skipped.column(0).is_in(nodes) | skipped.column(1).is_in(nodes)
+        as_wide = skipped.frame["fields"].list.len() == len(titles)
+        skipped.refuse(
+            known & as_wide, f"may be an edge with no number as its weight. {_SAY_WHICH}"
+        )
 
 
 def _refuse_by_end(rows: Rows, mask: pl.Series, problem: str) -> None:
@@ -116,8 +134,7 @@ def _refuse_doubtful_words(rows: Rows, ends: pl.Series, settled: bool) -> None:
         if ends.is_in([ends[0], ends[count]]).sum() == 2:
             once = ends.is_unique()
             if (once.head(count) & once.tail(count)).sum() == 1:
-                first = pl.int_range(count, eager=True) == 0
-                rows.refuse(first, f"names two nodes that no other line has. {_SAY_WHICH}")
+                rows.refuse_first(f"names two nodes that no other line has. {_SAY_WHICH}")
     tagged = rows.comments.filter(pl.col("text").str.contains(r"^#\w"))
     if len(tagged) and ends.str.starts_with("#").any():
         raise InputError(
@@ -126,13 +143,15 @@ def _refuse_doubtful_words(rows: Rows, ends: pl.Series, settled: bool) -> None:
         )
 
 
+def _as_numbers(texts: pl.Series) -> pl.Series:
+    return texts.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+
+
 def _weights(rows: Rows, texts: pl.Series) -> Array:
     commas = texts.str.contains(",", literal=True)
-    if commas.any():
-        if texts.filter(commas).str.contains(r"^-?[1-9]\d{0,2},\d{3}$").all():
-            rows.refuse(commas, "has a comma that may mark decimals or thousands. Use a point.")
-        texts = texts.str.replace(",", ".", literal=True)
-    weights = texts.cast(pl.Float64, strict=False)
+    if commas.any() and texts.filter(commas).str.contains(r"^-?[1-9]\d{0,2},\d{3}$").all():
+        rows.refuse(commas, "has a comma that may mark decimals or thousands. Use a point.")
+    weights = _as_numbers(texts)
     rows.refuse(~weights.is_finite().fill_null(False), "has no finite number as its weight.")
     return weights.to_numpy()
 

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 
-from plantednet.formats.text.lines import Rows, is_number, plain_word
+import polars as pl
+
+from plantednet.formats.text.lines import Rows, is_number, is_value, plain_word
 
 _ID = r"(?:node|vertex)?(?:id|name)?"
 _SOURCE = re.compile(
@@ -21,6 +23,14 @@ def named_columns(titles: list[str]) -> tuple[int, int, int | None] | None:
     if (source := _find(_SOURCE, titles)) is None or (target := _find(_TARGET, titles)) is None:
         return None
     return source, target, _find(_WEIGHT, titles)
+
+
+def names_ends_after_row_numbers(rows: Rows) -> bool:
+    """Whether the first row names the two ends, and they would not be fractions, as weights are."""
+    if (columns := named_columns(rows.head(1)[0])) is None:
+        return False
+    ends = (rows.column(index + 1).cast(pl.Float64, strict=False) for index in columns[:2])
+    return not any((values != values.floor()).any() for values in ends)
 
 
 def column_roles(titles: list[str]) -> tuple[int, int, int | None]:
@@ -81,7 +91,7 @@ def _is_numeric_edge(fields: list[str]) -> bool:
 
 def _is_prose(fields: list[str], width: int, numeric: list[int]) -> bool:
     if len(fields) == width:
-        return bool(numeric) and not any(is_number(fields[i]) for i in numeric)
+        return bool(numeric) and not any(is_value(fields[i]) for i in numeric)
     if len(fields) == 1:
         return not re.fullmatch(r"[\d\s,;.]+", fields[0])
     return numeric[:2] == [0, 1] and not (_is_numeric_edge(fields) or _is_numeric_edge(fields[-2:]))

@@ -38,7 +38,7 @@ def read_memberships(path: Path, n: int, layout: Layout) -> tuple[pl.DataFrame, 
     content = lines.read_text(path)
     if re.match(rf"(?:{_LFR_LINE}(?:\n|$)){{2}}", content):
         layout = "labels"
-    rows = lines.read_rows(content)
+    rows = lines.read_rows(content, _names_node_column)
     columns = _take_header(rows)
     if rows.frame.is_empty():
         raise InputError("it holds no communities. Each line needs a node and its label.")
@@ -65,6 +65,10 @@ def read_memberships(path: Path, n: int, layout: Layout) -> tuple[pl.DataFrame, 
     if table["label"].is_null().all():
         raise InputError("its column of labels is empty.")
     return table, rows.notes
+
+
+def _names_node_column(rows: Rows) -> bool:
+    return any(_NODE.fullmatch(plain_word(title)) for title in rows.head(1)[0])
 
 
 def _take_header(rows: Rows) -> tuple[int, int, int] | None:

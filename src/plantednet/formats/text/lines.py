@@ -4,6 +4,7 @@ import gzip
 import re
 import unicodedata
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -19,6 +20,8 @@ let_ctrl_c_end_waits()  # Every use of Polars comes through this module.
 
 ROW_NUMBER_TITLES = ("", "index", "Unnamed: 0")
 MISSING = ["", "NA", "NaN", "nan", "N/A", "#N/A", "null", "NULL"]
+_NOT_FINITE = re.compile(r"[-+]?(?:nan|inf|infinity)|#?n/?a|null|none", re.IGNORECASE)
+_DEFAULT_TITLE = re.compile(r"[VX]\d+")  # What R calls a column that has no name.
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _QUOTED = r'"(?:[^"]|"")*"'
 _COMMENT = r"^(?:#|%|//)"
@@ -86,6 +89,10 @@ def counts_up(column: pl.Series) -> bool:
     return not numbers.has_nulls() and numbers.is_sorted() and numbers.is_unique().all()
 
 
+# Whether the first row is surely a header, in the kind of file that is being read.
+HeaderTest = Callable[["Rows"], bool]
+
+
 @dataclass
 class Rows:
     """The lines that hold data: `line`, its number, and `fields`, a list of strings."""
@@ -103,14 +110,20 @@ class Rows:
             self.notes.append(f"Skipped line {line} as {what}: {' '.join(fields)!r:.80}.")
         self.frame = self.frame.slice(count)
 
-    def drop_row_numbers(self) -> None:
-        """pandas and R save the rows' numbers by default, as a column without a title."""
+    def drop_row_numbers(self, top: list[str], is_header: HeaderTest) -> None:
+        """pandas and R save the rows' numbers by default, as a column without a title.
+
+        `top` is the text of the first two rows.
+        """
         if len(self.frame) < 3:
             return
         titles, first = self.head(2)
         untitled = len(titles) == len(first) and titles[0] in ROW_NUMBER_TITLES
         short = len(titles) == len(first) - 1 > 1 and not any(map(is_number, titles))
+        short &= ("\t" in top[0]) == ("\t" in top[1])  # A header is separated as its rows are.
         if len(first) > 2 and (untitled or short) and counts_up(self.column(0).slice(1)):
+            if short and not all(text.startswith('"') for text in top):  # R's default quotes.
+                self._refuse_possible_title(is_header)
             titles = [
                 f"column {title}" if is_number(title) else title for title in titles[untitled:]
             ]
@@ -118,12 +131,23 @@ class Rows:
             self.frame = self.frame.with_columns(fields=fields)
             self.notes.append("Ignored the first column, which numbers the rows.")
 
+    def _refuse_possible_title(self, is_header: HeaderTest) -> None:
+        """Under a title, `1 2 5` is an edge with a weight. Under R's header, it is row 1."""
+        titles, first = self.head(2)
+        if is_value(first[2]) and not (
+            all(map(_DEFAULT_TITLE.fullmatch, titles)) or is_header(self)
+        ):
+            self.refuse_first(
+                "may be a title, or a header over rows that start with row numbers. Put # before "
+                "a title. Give a header a name for each column, with index for the row numbers."
+            )
+
     def column(self, index: int) -> pl.Series:
         return self.frame["fields"].list.get(index, null_on_oob=True)
 
     def numbers(self, width: int, expected: str) -> Array:
         """The rows as a matrix, less a header if there is one."""
-        if len(self.frame) > 1 and not any(map(is_number, self.head(1)[0])):
+        if len(self.frame) > 1 and not any(map(is_value, self.head(1)[0])):
             self.skip(1, "a header")
         values = self.frame["fields"].cast(pl.List(pl.Float64), strict=False)
         bad = (values.list.len() != width) | (values.list.drop_nulls().list.len() != width)
@@ -136,8 +160,11 @@ class Rows:
             line, fields = self.frame.filter(mask).row(0)
             raise InputError(f"line {line} ({self.separator.join(fields)!r:.80}) {problem}")
 
+    def refuse_first(self, problem: str) -> None:
+        self.refuse(pl.int_range(len(self.frame), eager=True) == 0, problem)
 
-def read_rows(text: str) -> Rows:
+
+def read_rows(text: str, is_header: HeaderTest = lambda _: False) -> Rows:
     lines = pl.read_lines(
         text.encode() or b"\n", name="text", row_index_name="line", row_index_offset=1
     )
@@ -156,7 +183,7 @@ def read_rows(text: str) -> Rows:
     fields = _split(lines["text"], separator, quoted='"' in text or "'" in text)
     notes = [f"Skipped {len(comments)} comment lines."] if len(comments) else []
     rows = Rows(lines.select("line", fields=fields), separator, comments, notes)
-    rows.drop_row_numbers()
+    rows.drop_row_numbers(lines["text"].head(2).to_list(), is_header)
     return rows
 
 
@@ -209,6 +236,11 @@ def read_numbers(path: Path) -> Array:
 
 def is_number(text: str) -> bool:
     return bool(re.fullmatch(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?", text))
+
+
+def is_value(text: str) -> bool:
+    """Whether it is a number, or what programs write in place of one."""
+    return is_number(text) or bool(_NOT_FINITE.fullmatch(text))
 
 
 def plain_word(text: str) -> str:
