@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import plantednet as pn
 from plantednet.cli.app import build_app
+from plantednet.core.convert.edges import _sort_in_place
 
 
 def weights_of(net):
@@ -42,6 +43,14 @@ NODE = st.integers(0, 3)
 def test_repeats_follow_the_rule(rows, mirrored_from, directed):
     rows = rows + [(v, u, w) for u, v, w in reversed(rows[mirrored_from:])]
     assert weights_of(from_rows(rows, directed)) == by_the_rule(rows, directed)
+
+
+@pytest.mark.parametrize("bits", [54, 55, 62])
+def test_keys_are_sorted_whether_or_not_their_places_fit_beside_them(bits):
+    given = np.random.default_rng(1).integers(2**bits, size=1000)
+    keys = given.copy()
+    order = _sort_in_place(keys)
+    assert keys.tolist() == given[order].tolist() == sorted(given.tolist())
 
 
 @pytest.mark.parametrize(("back", "weight"), [(0.123457, 0.1234565), (0.1235, 0.246956)])

@@ -111,7 +111,7 @@ def read_mtx(path: Path, options: ReadOptions) -> Network:
     signed = _second_line(path)
     options = options.as_written(signed_as("directed", signed))
     directed, weighted = bool(options.directed), signed_as("weighted", signed)
-    n, pairs, values, general = _entries(lines.read_text(path).lstrip().encode(), directed)
+    n, pairs, values, general = _entries(lines.read_utf8(path).lstrip(), directed)
     notes = options.direction_notes(general)
     if values is not None and not weighted and (zeros := len(values) - np.count_nonzero(values)):
         notes.append(f"Dropped {zeros} entries of 0.")

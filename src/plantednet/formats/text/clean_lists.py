@@ -20,7 +20,7 @@ from plantednet.runtime.arrays import Array
 THIRD_COLUMN = "Read the third column as weights."
 _IDS = pl.col("source", "target")
 _WORD = r"[^\W\d][\w.:-]*"
-_TOP = re.compile(r"(?P<comments>(?:[#%].*\n)*)(?P<line>.*)\n")
+_TOP = re.compile(rb"(?P<comments>(?:[#%].*\n)*+)(?P<line>.*)\n(?P<next>.*\n?)")
 _EDGE = re.compile(
     rf"(?P<source>[0-9]+|{_WORD})(?P<separator>[ \t,;])[\w.:-]+"
     r"(?P<weight>(?P=separator)[-+.e0-9]+)?\n"
@@ -30,34 +30,35 @@ _EDGE = re.compile(
 class _Body(NamedTuple):
     """The edges' lines, without the cost of a copy."""
 
-    content: str
+    content: bytes
     start: int
 
 
-def read_clean(content: str, directed: bool) -> Network | None:
+def read_clean(content: bytes, directed: bool) -> Network | None:
     top = _TOP.match(content)
     if top is None:
         return None
-    comments, titles = top["comments"].splitlines(), re.split("[ \t,;]", top["line"])
+    comments, line = top["comments"].decode().splitlines(), top["line"].decode()
+    titles = re.split("[ \t,;]", line)
     headed = headers.named_columns(titles) is not None
-    first = _EDGE.match(content, top.end() if headed else top.start("line"))
+    first = _EDGE.match(top["next"].decode() if headed else line + "\n")
     if first is None:
         return None
     separator, weighted = first["separator"], bool(first["weight"])
     usual = 0, 1, 2 if weighted else None
     if headed and (
         headers.named_columns(titles) != usual
-        or top["line"].count(separator) != 1 + weighted
+        or line.count(separator) != 1 + weighted
         or len(titles) != 2 + weighted
     ):
         return None
     if any(
-        headers.named_columns(headers.comment_titles(line)) not in (None, usual)
-        or re.match(ERROR_CELL, line)
-        for line in comments
+        headers.named_columns(headers.comment_titles(comment)) not in (None, usual)
+        or re.match(ERROR_CELL, comment)
+        for comment in comments
     ):
         return None
-    body = _Body(content, first.start())
+    body = _Body(content, top.start("next" if headed else "line"))
     read = _read_numbers if first["source"].isdecimal() else _read_words
     network = read(body, separator, weighted, directed)
     notes = [f"Skipped {len(comments)} comment lines."] * bool(comments)
@@ -71,12 +72,12 @@ def _read_table(
 ) -> tuple[pl.DataFrame, Array | None] | None:
     """The two columns of ids and the weights, if every line has them all."""
     schema = {"source": pl.String, "target": pl.String} | dict([("weight", pl.Float64)] * weighted)
-    text = body.content.rstrip("\n") if body.content.endswith("\n\n") else body.content
+    text = body.content.rstrip(b"\n") if body.content.endswith(b"\n\n") else body.content
     table = pl.scan_csv(
-        text.encode(),
+        text,
         separator=separator,
         has_header=False,
-        skip_lines=text.count("\n", 0, body.start),
+        skip_lines=text.count(b"\n", 0, body.start),
         schema=schema,
         quote_char=None,
     )
@@ -84,7 +85,6 @@ def _read_table(
         columns = table.with_columns(ids).collect(engine="streaming")
     except pl.exceptions.PolarsError:
         return None
-    del table, text
     weights = columns["weight"].to_numpy() if weighted else None
     if any(column.has_nulls() for column in columns):
         return None
@@ -106,7 +106,11 @@ def _read_numbers(body: _Body, separator: str, weighted: bool, directed: bool) -
 
 
 def _read_words(body: _Body, separator: str, weighted: bool, directed: bool) -> Network | None:
-    head = body.content[body.start : body.start + 4096].split("\n")[: headers.TITLE_LINES]
+    head = (
+        body.content[body.start : body.start + 4096]
+        .decode(errors="ignore")
+        .split("\n")[: headers.TITLE_LINES]
+    )
     if any(headers.named_columns(line.split(separator)) for line in head):
         return None
     if (found := _read_table(body, separator, weighted, _IDS)) is None:

@@ -23,10 +23,13 @@ _DIRECTED_COLUMN = "directed"
 
 def read(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
-    content = lines.read_text(path)
-    options = options.as_written(signed_as("directed", content[:80].partition("\n")[0]))
-    if options.header is None and (network := read_clean(content, bool(options.directed))):
+    encoded = lines.read_utf8(path)
+    first_line = encoded[:80].partition(b"\n")[0].decode(errors="ignore")
+    options = options.as_written(signed_as("directed", first_line))
+    if options.header is None and (network := read_clean(encoded, bool(options.directed))):
         return network
+    content = encoded.decode()
+    del encoded
     keys: set[str] = set()
     if "{" in content:  # networkx writes each edge's attributes as a Python dict.
         content = re.sub(

@@ -41,19 +41,28 @@ def require_readable(size: int) -> None:
 
 
 def read_text(path: Path) -> str:
+    return read_utf8(path).decode()
+
+
+def read_utf8(path: Path) -> bytes:
+    """The file's text, checked, with no byte-order mark and with \\n for each line ending."""
     require_readable(path.stat().st_size)
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            text = str(file.read(-1 if opener is open and path.is_file() else size_limit() + 1))
+        with opener(path, "rb") as file:
+            content = bytes(
+                file.read(-1 if opener is open and path.is_file() else size_limit() + 1)
+            )
+        require_readable(len(content))
+        if not content.isascii():  # é is one name, however it was typed.
+            content = unicodedata.normalize("NFC", content.decode("utf-8-sig")).encode()
     except UnicodeDecodeError as error:
         raise InputError(f"it is not UTF-8 text ({error.reason}). Save it as UTF-8.") from None
     except zlib.error as error:
         raise InputError(f"the compressed data is damaged: {error}") from None
-    require_readable(len(text))
-    if "\0" in text:
+    if b"\0" in content:
         raise InputError("it holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
-    return unicodedata.normalize("NFC", text)  # é is one name, however it was typed.
+    return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content
 
 
 def as_text(column: pl.Expr) -> pl.Expr:
