@@ -94,6 +94,9 @@ def test_a_score_takes_covers_if_it_says_so(score):
     cover = [{0, 1, 2}, {2, 3, 4}]
     if score.takes == "covers":
         assert pn.score(cover, cover, score.name) == {score.name: pytest.approx(1)}
+    elif score.takes == "network":
+        bow_tie = pn.Network.from_edges([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (2, 4)])
+        assert 0 < pn.score(bow_tie, cover, score.name)[score.name] < 1
     else:
         with pytest.raises(pn.InputError, match="several communities"):
             pn.score(cover, cover, score.name)

@@ -93,12 +93,13 @@ def test_leaving_nodes_out_does_not_pay(sides, which):
     left_out = {"wrong": truth != found, "random": lots < 0.2, "a community": truth == truth[0]}[
         which
     ]
-    full = pn.score(truth, found, NAMES)
+    names = [*NAMES, "accuracy", "f1"]
+    full = pn.score(truth, found, names)
     assume(left_out.any() and full["ami"] > 0.1)
-    partial = pn.score(truth, {node: found[node] for node in np.flatnonzero(~left_out)}, NAMES)
+    partial = pn.score(truth, {node: found[node] for node in np.flatnonzero(~left_out)}, names)
     assert partial.pop("coverage") == pytest.approx(1 - left_out.mean())
     # A result that is worse than chance can always reach chance, by saying nothing.
-    assert [name for name in NAMES if partial[name] > max(full[name], 0)] == []
+    assert [name for name in names if partial[name] > max(full[name], 0)] == []
 
 
 def test_a_partial_truth_scores_its_own_nodes():

@@ -45,7 +45,7 @@ def in_step(truth: Any, found: Any) -> bool:
 
 
 def is_graph(side: Any) -> bool:
-    return hasattr(side, "edges") or hasattr(side, "get_edgelist")
+    return any(hasattr(side, mark) for mark in ("edges", "get_edgelist", "tocoo"))
 
 
 def as_grouping(side: Any) -> Grouping:
@@ -62,7 +62,11 @@ def as_grouping(side: Any) -> Grouping:
         return Grouping(
             rows[:, 0], group_codes(rows[:, 1]), network.n, network.names, is_network=True
         )
-    if hasattr(side, "membership"):  # igraph's clusterings and covers
+    if hasattr(side, "to_edge_community_map"):  # cdlib's communities of edges
+        side = [{end for edge in edges for end in edge[:2]} for edges in side.communities]
+    elif hasattr(side, "to_node_community_map"):  # cdlib's other clusterings
+        side = [list(community) for community in side.communities]
+    elif hasattr(side, "membership"):  # igraph's clusterings and covers
         is_cover = bool(side.membership) and isinstance(side.membership[0], list)
         side = list(side) if is_cover else side.membership
     if isinstance(side, Mapping) or (hasattr(side, "items") and hasattr(side, "index")):
@@ -72,8 +76,8 @@ def as_grouping(side: Any) -> Grouping:
     if not hasattr(side, "__array__"):
         side = list(side)
         collections = {issubclass(kind, _COLLECTIONS) for kind in set(map(type, side))}
-        if collections == {True}:
-            groups = np.repeat(np.arange(len(side)), [len(item) for item in side])
+        if collections <= {True}:  # An empty list is a result with no communities.
+            groups = np.repeat(np.arange(len(side)), np.fromiter(map(len, side), np.int64))
             return Grouping(list(itertools.chain.from_iterable(side)), group_codes(groups))
         if True in collections:
             raise InputError("Expected either labels or node sets, not a mixture of both.")
@@ -98,7 +102,7 @@ def _from_mapping(mapping: dict[Any, Any]) -> Grouping:
     return Grouping(list(itertools.compress(nodes, (codes >= 0).tolist())), codes[codes >= 0])
 
 
-def _positions(side: Grouping, other: Grouping, which: str) -> Array:
+def positions_in(side: Grouping, other: Grouping, which: str) -> Array:
     """`side`'s nodes as positions in `other`, which lists every node."""
     assert other.size is not None
     keys = side.nodes
@@ -169,10 +173,10 @@ def join(truth: Grouping, found: Grouping) -> Joined:
     truth, found = _numbered(truth, found), _numbered(found, truth)
     if truth.size is not None:
         total, truth_nodes = truth.size, np.asarray(truth.nodes)
-        found_nodes = _positions(found, truth, "the result")
+        found_nodes = positions_in(found, truth, "the result")
     elif found.size is not None:
         total, found_nodes = found.size, np.asarray(found.nodes)
-        truth_nodes = _positions(truth, found, "the truth")
+        truth_nodes = positions_in(truth, found, "the truth")
     else:
         index: dict[Any, int] = {}
         truth_nodes, found_nodes = (
@@ -203,7 +207,7 @@ def nodes_of(network: Network) -> Grouping:
 def placed_in(network: Network, found: Grouping) -> Array:
     """Sorted (node, group) rows over all of the network's nodes, labelled or not."""
     whole = nodes_of(network)
-    nodes = _positions(_numbered(found, whole), _numbered(whole, found), "the result")
+    nodes = positions_in(_numbered(found, whole), _numbered(whole, found), "the result")
     return _rows(nodes, found.groups)
 
 
@@ -219,7 +223,7 @@ def _rows(nodes: Array, groups: Array) -> Array:
 def membership_rows(found: Any, n: int, renumbered: Array | None = None) -> Array:
     """What a method returned for the nodes 0 to n − 1, as sorted (node, group) rows."""
     side = as_grouping(found)
-    nodes = _positions(side, Grouping([], side.groups, n), "the result")
+    nodes = positions_in(side, Grouping([], side.groups, n), "the result")
     return _rows(nodes if renumbered is None else renumbered[nodes], side.groups)
 
 

@@ -20,34 +20,44 @@ def obstacle(network: Network) -> str | None:
 
 @dataclass(frozen=True)
 class Division:
-    """A network's links, summed over the found groups."""
+    """A network's links, summed over the found groups, as shares of their whole weight.
 
-    nodes: Array
-    groups: Array
-    memberships: Array
-    """How many groups each node is in."""
-    strengths: Array
-    """The weight that leaves each node, and the weight that enters it."""
-    cuts: Array
-    """For each group, the weight of the links with just one end in it."""
+    After the first `found` groups, each node that was left out is a group of its own.
+    """
+
+    found: int
     inside: float
-    directed: bool
+    sent: Array
+    received: Array
+    """Here and in the two above, a node belongs to each of its groups by an equal share."""
+    volumes: Array
+    """A link counts at both of its ends, so the whole network's volume is 2."""
+    cuts: Array
 
     @classmethod
     def of(cls, network: Network, rows: Array) -> "Division":
         """`rows` are sorted (node, group) pairs."""
         from plantednet.tasks.communities.link_sums import sum_links
 
-        nodes, groups = rows[:, 0], rows[:, 1].astype(np.int32)
-        memberships = np.bincount(nodes, minlength=network.n)
-        strengths, cuts = np.zeros((network.n, 2)), np.zeros(groups.max(initial=-1) + 1)
-        starts = offsets(memberships)
-        inside = sum_links(network.edges, network.weights, starts, groups, strengths, cuts)
-        return cls(nodes, groups, memberships, strengths, cuts, inside, network.directed)
-
-    def by_group(self, values: Array) -> Array:
-        """The sum of the nodes' values over each group."""
-        return np.bincount(self.groups, values[self.nodes], len(self.cuts))
+        groups = rows[:, 1].astype(np.int32)
+        found, counts = (
+            int(groups.max(initial=-1)) + 1,
+            np.bincount(rows[:, 0], minlength=network.n),
+        )
+        left_out = np.flatnonzero(counts == 0)
+        places = rows[:, 0].searchsorted(left_out)
+        groups = np.insert(groups, places, found + np.arange(len(left_out)))
+        starts = offsets(np.maximum(counts, 1))
+        sole, sums = (
+            np.where(counts > 1, -1, groups[starts[:-1]]),
+            np.zeros((found + len(left_out), 5)),
+        )
+        inside, total = sum_links(network.edges, network.weights, sole, starts, groups, sums)
+        sources, targets, cuts, sources_elsewhere, targets_elsewhere = sums.T / total
+        sent, received = sources - sources_elsewhere, targets - targets_elsewhere
+        if not network.directed:
+            sent = received = (sent + received) / 2
+        return cls(found, inside / total, sent, received, sources + targets, cuts)
 
 
 def found_modularity(division: Division) -> float:
@@ -55,20 +65,15 @@ def found_modularity(division: Division) -> float:
 
     It is Leicht and Newman's (2008) with direction, and Shen and others' (2009) for a cover.
     """
-    leaving, entering = division.strengths.T
-    total = leaving.sum()
-    if not division.directed:
-        leaving = entering = (leaving + entering) / 2
-    parts = np.maximum(division.memberships, 1)
-    sent, received = (division.by_group(side / parts) / total for side in (leaving, entering))
-    modularity = division.inside / total - np.sum(sent * received)
-    left_out = division.memberships == 0
-    out, into = leaving[left_out].sum() / total, entering[left_out].sum() / total
+    sent, stray_sent = np.split(division.sent, [division.found])
+    received, stray_received = np.split(division.received, [division.found])
+    modularity = float(division.inside - np.sum(sent * received))
+    out, into = stray_sent.sum(), stray_received.sum()
     if out + into == 0:
-        return float(modularity)
-    # The most that those nodes could add to the expected share, wherever they were placed.
+        return modularity
+    # The most that the nodes left out could add to the expected share, wherever they were placed.
     expected = out * received.max(initial=0) + into * sent.max(initial=0) + out * into
-    return max(0.0, float(modularity - expected))
+    return max(0.0, modularity - float(expected))
 
 
 def conductance(division: Division) -> float:
@@ -76,15 +81,10 @@ def conductance(division: Division) -> float:
 
     A community without links is passed over, and one with all of them counts as 1.
     """
-    strengths = division.strengths[:, 0] + division.strengths[:, 1]
-    total, linked = strengths.sum(), strengths > 0
-    volumes, sizes = division.by_group(strengths), division.by_group(linked)
-    # Counts of nodes decide what is empty, since sums of weights are rounded.
-    proper = (sizes > 0) & (sizes < linked.sum())
-    cuts = division.cuts[proper]
-    smaller = np.maximum(np.minimum(volumes, total - volumes)[proper], cuts)
-    ratios = np.divide(cuts, smaller, out=np.zeros(len(cuts)), where=cuts > 0)
-    left_out = strengths[linked & (division.memberships == 0)]
-    worst = len(left_out) + np.sum(sizes == linked.sum())
-    mean = (ratios.sum() + worst) / (len(ratios) + worst)
-    return float(mean + (1 - mean) * left_out.sum() / total)
+    linked = division.volumes > 0
+    volumes, cuts = division.volumes[linked], division.cuts[linked]
+    # A cut is part of each side's volume, whatever rounding says.
+    smaller = np.maximum(np.minimum(volumes, 2 - volumes), cuts)
+    mean = np.divide(cuts, smaller, out=np.ones(len(cuts)), where=smaller > 0).mean()
+    left_out = min(1.0, division.volumes[division.found :].sum() / 2)
+    return float(mean + (1 - mean) * left_out)

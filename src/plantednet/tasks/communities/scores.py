@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 import numpy as np
 
 from plantednet import references as papers
 from plantednet.core.any_graph import as_network
 from plantednet.core.communities import group_codes
-from plantednet.core.network import GraphLike, Network
+from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.runtime.arrays import Array, run_starts
 from plantednet.runtime.catalogue import Catalogue
@@ -98,50 +98,62 @@ def score(
             lambda: _partition_scores(group_codes(arrays[0]), group_codes(arrays[1]), wanted),
             size=100 * len(arrays[0]),
         )
-    if not (unaided := _taking("network", wanted)):
-        return _score_sides(as_grouping(truth), as_grouping(found), names)
-    if not (is_graph(truth) or hasattr(truth, "tocoo")):
+    if _taking("network", wanted):
+        return _score_in_network(truth, as_grouping(found), wanted)
+    sides = as_grouping(truth), as_grouping(found)
+    require_same_order(*sides)
+    memberships = sum(len(side.groups) for side in sides)
+    return interruptible(lambda: score_joined(join(*sides), names), size=1000 * memberships)
+
+
+def _score_in_network(graph: Any, found: Grouping, names: list[str]) -> dict[str, float]:
+    """Refuse each score that does not apply, and say why."""
+    first = _taking("network", names)[0]
+    if not is_graph(graph):
         raise InputError(
-            f"{unaided[0]} is computed from the links, so the first argument must be the network "
+            f"{first} is computed from the links, so the first argument must be the network "
             "itself, not its labels."
         )
-    network = as_network(cast(GraphLike, truth))
+    network = as_network(graph)
     if lacking := quality.obstacle(network):
-        raise InputError(f"{unaided[0]} needs {lacking}.")
-    if unaided != wanted:
-        as_grouping(network)  # It refuses a network without communities.
-    values = score_answer(network, found, wanted)
-    refuse_cover(SCORES[name] for name in wanted if values[name] is None)
-    return {name: value for name, value in values.items() if value is not None}
+        raise InputError(f"{first} needs {lacking}.")
+    for name in names:
+        if SCORES[name].needs_truth and not _has_communities(network):
+            raise InputError(f"{name} needs the true communities, and the network has none.")
+    require_same_order(nodes_of(network), found)
+    values = _applicable_scores(network, found, names)
+    refuse_cover(SCORES[name] for name in names if name not in values)
+    return {name: values[name] for name in names} | values
 
 
 def score_answer(network: Network, found: Any, names: Iterable[str]) -> dict[str, float | None]:
     """As `score`, but a score that does not apply to this network or this answer is None."""
-    names, answer = list(names), as_grouping(found)
-    require_same_order(nodes_of(network), answer)
-    unaided = [] if quality.obstacle(network) else _taking("network", names)
+    names = list(names)
+    return dict.fromkeys(names) | _applicable_scores(network, as_grouping(found), names)
 
+
+def _has_communities(network: Network) -> bool:
+    if network.memberships is not None:
+        return len(network.memberships) > 0
+    return network.labels is not None and np.ma.count(network.labels) > 0
+
+
+def _applicable_scores(network: Network, found: Grouping, names: list[str]) -> dict[str, float]:
     def compute() -> dict[str, float]:
-        planted, values = network.membership_rows(), {}
-        if planted is not None and len(planted):
-            sides = join(as_grouping(network), answer)
+        rows, values = placed_in(network, found), {}
+        if _has_communities(network):
+            sides = join(as_grouping(network), Grouping(rows[:, 0], rows[:, 1], network.n))
             kinds = ("covers",) if sides.overlapping else ("covers", "partitions")
             values = score_joined(sides, [name for name in names if SCORES[name].takes in kinds])
-        elif (coverage := covered(placed_in(network, answer)) / network.n) < 1:
-            values["coverage"] = coverage
-        if unaided:
-            division = quality.Division.of(network, placed_in(network, answer))
+        elif covered(rows) < network.n:
+            values["coverage"] = covered(rows) / network.n
+        if (unaided := _taking("network", names)) and not quality.obstacle(network):
+            division = quality.Division.of(network, rows)
             values |= {name: SCORES[name].function(division) for name in unaided}
         return values
 
-    size = 1000 * (network.n + len(answer.groups)) + 10 * len(network.edges)
-    return dict.fromkeys(names) | interruptible(compute, size=size)
-
-
-def _score_sides(truth: Grouping, found: Grouping, names: list[str] | None) -> dict[str, float]:
-    require_same_order(truth, found)
-    memberships = len(truth.groups) + len(found.groups)
-    return interruptible(lambda: score_joined(join(truth, found), names), size=1000 * memberships)
+    size = 1000 * (network.n + len(found.groups)) + 10 * len(network.edges)
+    return interruptible(compute, size=size)
 
 
 def _taking(kind: str, names: Iterable[str]) -> list[str]:
