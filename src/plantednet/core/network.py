@@ -190,12 +190,21 @@ class Network(NetworkFields):
             option("A PNG, SVG or PDF file to save it in.", shown_as="str or path or None"),
         ] = None,
         *,
+        labels: Annotated[
+            object,
+            option(
+                "An answer to draw in place of the network's own communities. Each of its groups "
+                "has the colour of the planted one that it best matches, and a cross marks each "
+                "node outside that matching or left out.",
+                shown_as="labels, mapping, node sets or None",
+            ),
+        ] = None,
         force: _Force = False,
     ) -> "Figure":
         """Draw the disk, coloured by community, and return Matplotlib's figure."""
         from plantednet.report.disk import plot
 
-        return plot(self, path, force=force)
+        return plot(self, path, labels=labels, force=force)
 
 
 # `document` takes functions, so the class's docstring goes through its constructor.

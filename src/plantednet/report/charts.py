@@ -1,165 +1,165 @@
-"""The figures of a report, from a table of results."""
+"""The figures that are not curves: heat maps, boxes, dots and mean ranks."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
+import matplotlib
 import numpy as np
 import polars as pl
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from plantednet.experiments.ranking import margin
-from plantednet.report.style import line_style, short
+from plantednet.experiments.statistics.friedman import MeanRanks
+from plantednet.report.curves import Line, Panel, interval, levels_of
+from plantednet.report.sheet import em, light_grid, log_scale, sheet, text_width, width_of
+from plantednet.report.style import Drawing
+from plantednet.report.wording import Quantity, as_text, level_name, short
 from plantednet.runtime.arrays import Array
 
-# The rows of each line or panel, by its name.
-Parts = dict[str, pl.DataFrame]
 
-
-def panels(
-    count: int, size: tuple[float, float], most_columns: int, spare_width: float = 0
-) -> tuple[Figure, list[Axes]]:
-    rows = math.ceil(count / most_columns)
-    columns = math.ceil(count / rows)
-    figure = Figure(figsize=(size[0] * columns + spare_width, size[1] * rows), layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
-
-
-def _levels(parts: Parts, axis: str) -> list[Any]:
-    values = (
-        pl.concat([rows[axis] for rows in parts.values()]).drop_nulls().unique(maintain_order=True)
-    )
-    return (values.sort() if values.dtype.is_numeric() else values).to_list()
-
-
-def mean_and_margin(rows: pl.DataFrame, column: str) -> tuple[float, float]:
-    """Over the networks where the value is defined."""
-    values = rows.sort("setting", "replicate")[column].cast(pl.Float64).to_numpy()
-    defined = values[~np.isnan(values)]
-    if len(defined) == 0:
-        return math.nan, math.nan
-    shape = (rows["setting"].n_unique(), -1) if len(defined) == len(values) else (1, -1)
-    return float(defined.mean()), margin(defined.reshape(shape))
-
-
-def log_scale(axis: Any) -> None:
-    """With plain numbers, as mathematical text is switched off."""
-    getattr(axis.axes, f"set_{axis.axis_name}scale")("log")
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axis.set_minor_formatter(NullFormatter())
-
-
-def draw_curves(axes: Axes, parts: Parts, axis: str, column: str, is_score: bool) -> None:
-    levels = _levels(parts, axis)
-    numeric = not isinstance(levels[0], str | bool)
-    x = np.array(levels if numeric else range(len(levels)), float)
-    for index, rows in enumerate(parts.values()):
-        mean, half = np.array(
-            [mean_and_margin(rows.filter(pl.col(axis) == v), column) for v in levels]
-        ).T
-        style = line_style(index)
-        if numeric:
-            axes.plot(x, mean, **style)
-            axes.fill_between(x, mean - half, mean + half, color=style["color"], alpha=0.15, lw=0)
-        else:  # Names have no order, so no line joins them.
-            beside = x + 0.6 * ((index + 0.5) / len(parts) - 0.5)
-            style["linestyle"] = "none"
-            axes.errorbar(beside, mean, half, **style)
-    if numeric and x[0] > 0 and x[-1] >= 30 * x[0] and np.median(x) < x[-1] / 4:
-        log_scale(axes.xaxis)
-    if len(levels) <= 7 or not numeric:
-        slant: dict[str, Any] = {} if numeric else {"rotation": 20, "ha": "right"}
-        axes.set_xticks(x, [short(level, 22) for level in levels], **slant)
-    if is_score:  # A wide band must not squeeze the curves into a corner.
-        low, high = axes.get_ylim()
-        least = min(np.min(line.get_ydata()) for line in axes.lines)
-        axes.set_ylim(max(low, min(0, least) - 0.03), min(high, 1.03))
-    axes.set(xlabel=short(axis), ylabel=column)
-    axes.grid(alpha=0.25, linewidth=0.5)
-
-
-def add_legend(figure: Figure, names: list[str]) -> None:
-    handles = [Line2D([], [], **line_style(index)) for index in range(len(names))]
-    legend = figure.legend(handles, ["x"] * len(names), loc="outside right upper")
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set_text(short(name, 26))  # Set afterwards, or a name like _mine would be hidden.
-
-
-def curves(parts: Parts, axes_names: list[str], columns: list[str]) -> Figure:
-    """A panel for each column along each axis, averaged over the other axes.
-
-    The networks' own measures come as one part without a name.
-    """
-    pairs = [(axis, column) for column in columns for axis in axes_names]
-    size = (5.5, 3.6) if len(pairs) == 1 else (3.6, 2.9)
-    across = 2 if len(axes_names) in (2, 4) else 3
-    figure, boxes = panels(len(pairs), size, across, 1.8 * (len(parts) > 1))
-    for box, (axis, column) in zip(boxes, pairs, strict=True):
-        draw_curves(box, parts, axis, column, is_score="" not in parts)
-    if len(parts) > 1:
-        add_legend(figure, list(parts))
-    return figure
-
-
-def _cell_means(
-    rows: pl.DataFrame, x: str, y: str, xs: list[Any], ys: list[Any], column: str
-) -> Array:
-    means = rows.group_by(x, y).agg(pl.col(column).fill_nan(None).mean().alias("mean"))
+def _cell_means(rows: pl.DataFrame, x: str, y: str, xs: list[Any], ys: list[Any], z: str) -> Array:
+    means = rows.group_by(x, y).agg(pl.col(z).cast(pl.Float64).fill_nan(None).mean())
     found = {(a, b): mean for a, b, mean in means.iter_rows()}
     return np.array([[found.get((a, b)) for a in xs] for b in ys], float)
 
 
-def heatmaps(parts: Parts, x: str, y: str, column: str) -> Figure:
-    xs, ys = _levels(parts, x), _levels(parts, y)
-    grids = {name: _cell_means(rows, x, y, xs, ys, column) for name, rows in parts.items()}
-    values = np.concatenate([grid.ravel() for grid in grids.values()])
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    figure, boxes = panels(len(parts), (2.4, 2.1), 4, 0.9)
-    for box, (name, grid) in zip(boxes, grids.items(), strict=True):
-        image = box.pcolormesh(grid, cmap="viridis", vmin=low, vmax=high)
-        box.set_title(short(name, 26))
-        for axis, levels in (box.xaxis, xs), (box.yaxis, ys):
-            every = len(levels) // 7 + 1
-            axis.set_ticks(
-                np.arange(len(levels))[::every] + 0.5, [short(v, 12) for v in levels[::every]]
-            )
-        if isinstance(xs[0], str):
-            box.tick_params(axis="x", labelrotation=30)
-        if len(xs) <= 6 and len(ys) <= 8:
-            for (row, place), value in np.ndenumerate(grid):
-                shade = "white" if value - low < 0.6 * (high - low) + 1e-12 else "black"
-                label = box.text(
-                    place + 0.5,
-                    row + 0.5,
-                    f"{value:.2f}",
-                    ha="center",
-                    va="center",
-                    color=shade,
-                    size=7,
-                )
-                label.set_in_layout(False)
-    figure.supxlabel(short(x), size=9)
-    figure.supylabel(short(y), size=9)
-    figure.colorbar(image, ax=boxes, label=column, shrink=0.9)
+def heatmaps(
+    lines: Sequence[Line], x: Quantity, y: Quantity, z: Quantity, rises: bool, columns: int | None
+) -> Figure:
+    """A panel for each method. The better end is the brighter one; `rises` says which that is."""
+    xs, ys = (levels_of(pl.concat([line.rows[q.column] for line in lines])) for q in (x, y))
+    grids = [_cell_means(line.rows, x.column, y.column, xs, ys, z.column) for line in lines]
+    scale = matplotlib.colors.Normalize(np.nanmin(grids), np.nanmax(grids))
+    colours = matplotlib.colormaps[rcParams["image.cmap"]]
+    colours = colours if rises else colours.reversed()
+    width = width_of(columns, 1 if len(lines) == 1 else 2)
+    most = 2 if width < 5 else 3 if len(lines) <= 9 else 4
+    across = math.ceil(len(lines) / math.ceil(len(lines) / most))
+    room = (width - 1.2) / across - 0.1
+    height = min(0.25 * len(ys), 1.5) + 0.4
+    figure, boxes = sheet(len(lines), across, width, height, sharex=True, sharey=True)
+    for place, (box, line, grid) in enumerate(zip(boxes, lines, grids, strict=True)):
+        image = box.pcolormesh(grid, cmap=colours, norm=scale)
+        box.set_title(_wrapped(line.label, room))
+        box.set_xlabel(x.label if place + across >= len(lines) else "")
+        box.set_ylabel(y.label if place % across == 0 else "")
+        box.spines[:].set_visible(False)
+        box.grid(False)
+        box.tick_params(length=0)
+        names = [as_text(level_name(level, 14)) for level in xs]
+        is_upright = isinstance(xs[0], str) and text_width(names) * len(xs) > room
+        every = math.ceil(len(xs) * (1.2 * em() if is_upright else text_width(names) + 0.04) / room)
+        box.set_xticks(np.arange(len(xs))[::every] + 0.5, names[::every], rotation=90 * is_upright)
+        every = math.ceil(len(ys) / 9)
+        names = [as_text(level_name(level, 14)) for level in ys]
+        box.set_yticks(np.arange(len(ys))[::every] + 0.5, names[::every])
+        if room / len(xs) > 2.4 * em() and len(ys) <= 8:
+            _write_cells(box, grid, colours(scale(grid)))
+    figure.colorbar(
+        image, ax=boxes, label=z.label, pad=0.02, aspect=14 * figure.get_figheight() / 2
+    )
     return figure
 
 
-def spreads(parts: Parts, column: str) -> Figure:
-    """A box for each method: the median, the quartiles and the extremes over the networks."""
-    figure, (box,) = panels(1, (6.5, 0.9 + 0.3 * len(parts)), 1)
-    samples = [rows[column].drop_nulls().to_numpy() for rows in parts.values()]
-    drawn = box.boxplot(
-        samples, orientation="horizontal", whis=(0, 100), widths=0.6, patch_artist=True
-    )
-    for index, (patch, median) in enumerate(zip(drawn["boxes"], drawn["medians"], strict=True)):
-        patch.set(facecolor=line_style(index)["color"], alpha=0.6)
-        median.set(color="black")
-    box.set_yticks(range(1, len(parts) + 1), [short(name) for name in parts])
-    box.invert_yaxis()
-    box.set_xlabel(column)
-    if column == "seconds" and any(map(len, samples)):
-        log_scale(box.xaxis)
-    box.grid(axis="x", alpha=0.25, linewidth=0.5)
+def _wrapped(label: str, room: float) -> str:
+    return label.replace(" (", "\n(") if text_width([label]) > room else label
+
+
+def _write_cells(box: Axes, grid: Array, colours: Array) -> None:
+    is_dark = colours[..., :3] @ [0.3, 0.59, 0.11] < 0.5
+    centred: dict[str, Any] = {"ha": "center", "va": "center", "size": 0.875 * 72 * em()}
+    for (row, place), value in np.ndenumerate(grid):
+        if not np.isnan(value):
+            shade = "white" if is_dark[row, place] else "black"
+            words = as_text(f"{value:z.2f}".replace("-", "−"))
+            box.text(place + 0.5, row + 0.5, words, color=shade, in_layout=False, **centred)
+
+
+def _box(box: Axes, place: int, line: Line, y: Quantity) -> None:
+    values = line.rows[y.column].cast(pl.Float64).fill_nan(None).drop_nulls().to_numpy()
+    values = values[values > 0] if y.log else values
+    if len(values):
+        least, lower, median, upper, most = np.percentile(values, [0, 25, 50, 75, 100])
+        colour = line.style["color"]
+        box.hlines([place, place], [least, upper], [lower, most], colour, linewidth=0.8)
+        fill = matplotlib.colors.to_rgba(colour, 0.3)
+        box.barh(place, upper - lower, 0.6, lower, color=fill, edgecolor=colour, linewidth=0.6)
+        box.plot(median, place, **line.style | {"linestyle": "none"})
+
+
+def _dot(box: Axes, place: int, line: Line, y: Quantity) -> None:
+    mean, low, high = interval(line.rows, y)
+    if not math.isnan(mean):
+        box.plot([low, high], [place, place], color=line.style["color"], linestyle="-", marker="")
+        box.plot(mean, place, **line.style | {"linestyle": "none"})
+
+
+def by_method(panels: Sequence[Panel], columns: int | None, boxes: bool) -> Figure:
+    """A row for each line: its quartiles and extremes, or else its mean and 95% interval."""
+    labels = [line.label for line in panels[0].lines]
+    width = width_of(columns, 1 if len(panels) == 1 and text_width(labels) < 1.5 else 2)
+    across = len(panels) if width > 5 else 1
+    height = 1.7 * em() * len(labels) + 0.1 + 3 * em() * (across < len(panels))
+    figure, frames = sheet(len(panels), across, width, height, sharey=True)
+    for frame, panel in zip(frames, panels, strict=True):
+        frame.use_sticky_edges = False
+        for place, line in enumerate(panel.lines):
+            (_box if boxes else _dot)(frame, place, line, panel.y)
+        if panel.y.log and frame.lines:
+            log_scale(frame.xaxis)
+        frame.set_yticks(range(len(labels)), labels)
+        frame.set(ylim=(len(labels) - 0.4, -0.6), xlabel=panel.y.label)
+        frame.tick_params(axis="y", length=0)
+        light_grid(frame, "x")
+    return figure
+
+
+def critical_difference(
+    ranks: MeanRanks, styles: dict[str, dict[str, Any]], columns: int | None
+) -> Figure:
+    """Demšar's diagram, of the methods in `styles`. A bar joins those that are not told apart."""
+    order = sorted(styles, key=ranks.ranks.__getitem__)
+    count, half = len(ranks.ranks), math.ceil(len(order) / 2)
+    labels = {name: as_text(f"{short(name, 30)}  {ranks.ranks[name]:.2f}") for name in order}
+    margins = [
+        text_width([labels[name] for name in side]) + 0.2 for side in (order[:half], order[half:])
+    ]
+    width = width_of(columns, 1 if sum(margins) < 1.9 else 2)
+    if width - sum(margins) < 1.3:  # There is no room for names on both sides.
+        half, margins = len(order), [max(margins), 0.1]
+    spans = {
+        tuple(ranks.ranks[name] for name in clique if name in styles) for clique in ranks.cliques
+    }
+    bars = sorted({(min(span), max(span)) for span in spans if len(span) > 1})
+    # Heights are in lines of text, downwards from the axis.
+    first = 1.3 + 0.45 * len(bars)
+    top, bottom = -4.0, first + half - 0.3
+    figure = Drawing(figsize=(width, 1.45 * em() * (bottom - top)), layout="none")
+    box = figure.add_axes((0, 0, 1, 1))
+    inch = (count - 1) / max(width - sum(margins), 0.5)
+    box.set(xlim=(1 - margins[0] * inch, 1 + (width - margins[0]) * inch), ylim=(bottom, top))
+    box.set_axis_off()
+    ink: dict[str, Any] = {"color": rcParams["text.color"], "linestyle": "-", "marker": ""}
+    box.plot([1, count], [0, 0], linewidth=0.7, **ink)
+    for rank in range(1, count + 1, math.ceil(1.7 * em() * inch)):
+        box.plot([rank, rank], [0, -0.35], linewidth=0.7, **ink)
+        box.text(rank, -0.5, str(rank), ha="center", va="bottom")
+    reach = 1 + min(ranks.critical_difference, count - 1)
+    box.plot([1, reach], [-2.3, -2.3], linewidth=0.9, **ink | {"marker": "|"})
+    box.text(1, -2.7, f"Critical difference {ranks.critical_difference:.2f}", va="bottom")
+    box.text(1 - 0.12 * inch, -0.5, "Mean rank", ha="right", va="bottom")
+    for place, name in enumerate(order):
+        is_left, rank, style = place < half, ranks.ranks[name], styles[name]
+        level = first + (place if is_left else len(order) - 1 - place)
+        end, gap = (
+            (1 - 0.06 * inch, -0.06 * inch) if is_left else (count + 0.06 * inch, 0.06 * inch)
+        )
+        path = [rank, rank, end], [0, level, level]
+        box.plot(*path, **style | {"linestyle": "-", "linewidth": 0.8, "markevery": [2]})
+        box.text(end + gap, level, labels[name], ha="right" if is_left else "left", va="center")
+    for place, (low, high) in enumerate(bars):
+        ends = [low - 0.025 * inch, high + 0.025 * inch]
+        box.plot(ends, [0.6 + 0.45 * place] * 2, linewidth=2.2, solid_capstyle="butt", **ink)
     return figure

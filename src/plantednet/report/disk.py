@@ -1,22 +1,22 @@
 """A network on the hyperbolic disk."""
 
 import math
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
 from plantednet.core.any_graph import as_network
-from plantednet.core.communities import group_codes
 from plantednet.core.network import Network
 from plantednet.errors import InputError
-from plantednet.report.style import COLOURS, rendered, styled
+from plantednet.report.answer import Answer, planted_groups
+from plantednet.report.style import COLOURS, Drawing, check_destination, save, styled
 from plantednet.runtime.arrays import Array
-from plantednet.runtime.files import PathLike, require_free, staged
+from plantednet.runtime.files import PathLike
 from plantednet.runtime.seeds import stream
 
 # More would only darken the picture.
@@ -25,28 +25,27 @@ _MOST_EDGES = 6_000
 _PALETTE = [*COLOURS[:6], "#332288", "#999933", "#882255", "#44AA99", "#661100"]
 
 
-def plot(graph: Any, path: PathLike | None = None, *, force: bool = False) -> Figure:
+def plot(
+    graph: Any, path: PathLike | None = None, *, labels: Any = None, force: bool = False
+) -> Figure:
     network = as_network(graph)
-    suffix = "" if path is None else Path(path).suffix.lower().lstrip(".")
-    if path is not None:
-        if suffix not in ("png", "svg", "pdf"):
-            raise InputError(f"Cannot draw to {path}. End the name in .png, .svg or .pdf.")
-        require_free(Path(path), force)
+    check_destination(path, force)
     with styled():
-        figure = Figure(figsize=(7, 7.2))
-        caption = draw(figure.add_axes((0, 0.03, 1, 0.97)), network)
-        figure.text(0.5, 0.015, caption, ha="center", color="#444444", size=8)
-    if path is not None:
-        with staged(path, force=force) as scratch:
-            scratch.write_bytes(rendered(figure, [suffix])[suffix])
+        figure = Drawing(figsize=(7, 7.3), layout="none")
+        caption = draw(figure.add_axes((0, 0.04, 1, 0.96)), network, labels)
+        figure.text(0.5, 0.01, caption, ha="center", va="bottom")
+        save(figure, path, force)
     return figure
 
 
-def draw(axes: Axes, network: Network) -> str:
-    """Draw the network, and return a caption that says what is shown."""
+def draw(axes: Axes, network: Network, labels: Any = None) -> str:
+    """Draw the network, coloured by `labels` or its own, and return a caption that says so."""
     if network.n == 0:
         raise InputError("The network has no nodes to draw.")
-    rng, degrees, groups = stream(0, "plot"), network.degrees, _groups(network)
+    rng, degrees, groups = stream(0, "plot"), network.degrees, planted_groups(network)
+    answer = None if labels is None else Answer.of(network, labels)
+    if answer and groups.max() < 0:
+        groups = answer.groups
     caption = f"{network.n:,} nodes, {len(network.edges):,} links"
     if network.angles is None or network.radii is None:
         angles, radii = _layout(groups, degrees, rng)
@@ -54,15 +53,18 @@ def draw(axes: Axes, network: Network) -> str:
     else:
         angles, radii = network.angles, network.radii / (network.radii.max() or 1)
     points = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
-    palette = to_rgba_array([*_PALETTE, "#777777"])
-    colour_of = np.where(groups < 0, len(_PALETTE), groups % len(_PALETTE))
+    cycle = rcParams["axes.prop_cycle"].by_key().get("color", COLOURS)
+    hues = _PALETTE if cycle == COLOURS or len(set(map(str, cycle))) < 2 else cycle
+    palette = to_rgba_array([*hues, "#777777"])
+    colour_of = answer.colours(len(hues)) if answer else groups % len(hues)
+    colour_of = np.where((answer.groups if answer else groups) < 0, len(hues), colour_of)
 
     edges = network.edges
     if len(edges) > _MOST_EDGES:
         edges = edges[rng.choice(len(edges), _MOST_EDGES, replace=False)]
         caption += f"; {_MOST_EDGES:,} random links drawn"
     ends = colour_of[edges]
-    colours = palette[np.where(ends[:, 0] == ends[:, 1], ends[:, 0], len(_PALETTE))]
+    colours = palette[np.where(ends[:, 0] == ends[:, 1], ends[:, 0], len(hues))]
     alpha = float(np.clip(12 / math.sqrt(len(edges) + 1), 0.1, 0.5))
     dense = network.n > 2000
     axes.add_collection(
@@ -81,20 +83,18 @@ def draw(axes: Axes, network: Network) -> str:
     sizes = np.minimum(scale * np.clip(350 / math.sqrt(len(nodes)), 1, 40) * relative**0.75, 120)
     x, y = points[nodes].T
     axes.scatter(x, y, sizes, palette[colour_of[nodes]], linewidths=0, zorder=3, rasterized=dense)
+    if answer:
+        wrong = answer.mistakes[nodes]
+        crosses: dict[str, Any] = {"marker": "x", "zorder": 4, "rasterized": dense}
+        area = np.clip(1.1 * sizes[wrong], 2, None)
+        widths = np.clip(np.sqrt(area) / 6, 0.25, 0.9)
+        axes.scatter(x[wrong], y[wrong], area, rcParams["text.color"], linewidths=widths, **crosses)
+        caption += f"\n{answer.caption}"
     if network.angles is not None:
         _draw_density(axes, angles, colour_of, palette)
     axes.set(xlim=(-1.22, 1.22), ylim=(-1.22, 1.22), aspect="equal")
     axes.set_axis_off()
     return caption
-
-
-def _groups(network: Network) -> Array:
-    if network.labels is not None:
-        return group_codes(network.labels)
-    groups = np.full(network.n, -1)
-    if network.memberships is not None:
-        groups[network.memberships[:, 0]] = group_codes(network.memberships[:, 1])
-    return groups
 
 
 def _layout(groups: Array, degrees: Array, rng: np.random.Generator) -> tuple[Array, Array]:

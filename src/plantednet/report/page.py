@@ -1,86 +1,78 @@
-"""The report: one page that needs no other file and no network."""
+"""An experiment's report: what it says, and in which order."""
 
-import base64
-import itertools
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
-import jinja2
 import polars as pl
-from matplotlib.figure import Figure
 
+from plantednet.errors import InputError
 from plantednet.experiments.outputs import Outputs
-from plantednet.experiments.ranking import counted, describe_test, ranking_table
-from plantednet.experiments.results import Results
-from plantednet.report import charts
-from plantednet.report.style import rendered, short, styled
+from plantednet.experiments.results import Benchmark, Results
+from plantednet.experiments.statistics.means import mean_and_margin, with_margin
+from plantednet.experiments.statistics.nulls import null_table
+from plantednet.experiments.statistics.pairwise import pairwise_table
+from plantednet.experiments.statistics.ranking import describe_test, ranking_table
+from plantednet.experiments.statistics.selection import NETWORK, chosen_table, sweep_table
+from plantednet.report import views
+from plantednet.report.document import Gallery, Picture, Section, filled, write_page
+from plantednet.report.paper import write_paper_files
+from plantednet.report.scene import Scene, View
+from plantednet.report.sheet import WIDTHS
+from plantednet.report.style import styled
+from plantednet.report.wording import short
+from plantednet.runtime.files import PathLike
 
 _UNREMARKABLE = {("sampler", "fast"), ("overlap", 0), ("overlapping_nodes", 0)}
-_MOST_ROWS = 100
-_MOST_HEATMAPS = 10
+_MOST_FAILURES = 100
+_MOST_OPEN_ROWS = 15
+_MOST_PARTS = 3
 
 
-@dataclass
-class Section:
-    title: str
-    text: str = ""
-    table: list[dict[str, str]] = field(default_factory=list)
-    figures: list[dict[str, str]] = field(default_factory=list)
-    code: list[str] = field(default_factory=list)
-
-
-@dataclass
-class Gallery:
-    """Saves figures beside the page, and gives what the page needs to embed them."""
-
-    outputs: Outputs
-
-    def add(
-        self,
-        name: str,
-        caption: str,
-        draw: Callable[..., Figure],
-        *arguments: Any,
-        embed: str = "svg",
-    ) -> dict[str, str]:
-        with styled():
-            figure = draw(*arguments)
-        files = rendered(figure, dict.fromkeys([embed, "svg", "pdf"]))
-        for suffix, content in files.items():
-            self.outputs.write(f"figures/{name}.{suffix}", content)
-        return _embedded(name, caption, files[embed], embed)
-
-
-def _embedded(name: str, caption: str, content: bytes, suffix: str) -> dict[str, str]:
-    kind = "svg+xml" if suffix == "svg" else suffix
-    address = f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
-    return {"name": name, "caption": caption, "address": address, "suffix": suffix}
-
-
-def write_page(outputs: Outputs, title: str, summary: str, sections: list[Section]) -> None:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("plantednet.report", "."), autoescape=True
-    )
-    page = templates.get_template("page.html").render(
-        title=title, summary=summary, sections=sections
-    )
-    outputs.write("report.html", page.encode())
-
-
-def describe(rows: pl.DataFrame, parameters: list[str]) -> str:
+def describe(rows: pl.DataFrame, parameters: list[str], name: str = "") -> str:
     """What the rows' settings have in common."""
     fixed = {
-        k: rows[k][0] for k in parameters if rows[k].n_unique() == 1 and rows[k][0] is not None
+        k.removesuffix("_requested"): rows[k][0]
+        for k in parameters
+        if rows[k].n_unique() == 1 and rows[k][0] is not None
     }
-    name = fixed.pop("model", None) or fixed.pop("file", "networks")
+    sources = [
+        fixed.pop(k) for k in ("model", "function", "files", "file", "network") if k in fixed
+    ]
+    name = name or str(next(iter(sources), "networks"))
     fixed = {k: v for k, v in fixed.items() if (k, v) not in _UNREMARKABLE}
     details = ", ".join(f"{key}={short(value)}" for key, value in fixed.items())
-    return f"{name} ({details})" if details else str(name)
+    return f"{name} ({details})" if details else name
+
+
+def _counts(results: Results) -> str:
+    counts = {
+        "benchmark": len(results.benchmarks),
+        "setting": results.table["setting"].n_unique(),
+        "network": results.table.n_unique(NETWORK),
+        "method": len(results.methods),
+        "row": len(results.table),
+    }
+    words = ", ".join(f"{count:,} {name}{'s' * (count != 1)}" for name, count in counts.items())
+    return f"{words}; {len(results.failures):,} failed."
 
 
 def html_summary(results: Results) -> str:
-    raise NotImplementedError
+    """The title, the counts and the rankings, as a fragment for a notebook."""
+    sections = []
+    if results.methods:
+        sections.append(Section(f"Ranking by {results.rank_by}", table=ranking_table(results)))
+        for item in results.benchmarks:
+            if _has_own_ranking(results):
+                sections.append(Section(item.name, table=ranking_table(results, None, item)))
+            sections.append(Section(f"Null control: {item.name}", table=null_table(results, item)))
+    return filled("summary.html", results.title, _counts(results), sections)
+
+
+def _has_own_ranking(results: Results) -> bool:
+    """Whether a benchmark's ranking differs from the overall one."""
+    needs_truth = results.score(results.rank_by).needs_truth
+    return sum(not (needs_truth and results.is_null(b)) for b in results.benchmarks) > 1
 
 
 def write_report(
@@ -88,148 +80,196 @@ def write_report(
     outputs: Outputs,
     rank_by: str | None = None,
     *,
-    style: str | None = None,
+    style: PathLike | None = None,
     columns: int | None = None,
 ) -> None:
-    """The figures of another score than the run's own get that score's name."""
+    """The figures and tables of another score than the run's own get that score's name."""
+    if columns not in (None, *WIDTHS):
+        raise InputError(f"columns={columns!r}: a figure is 1 or 2 columns wide.")
     suffix = "" if rank_by in (None, results.rank_by) else f"-{rank_by}"
-    results, gallery = replace(results, rank_by=rank_by or results.rank_by), Gallery(outputs)
-    sections = []
-    if results.methods:
-        sections.append(_ranking(results))
-        sections += [
-            _block(results, number, gallery, suffix) for number in range(len(results.blocks))
-        ]
-        caption = "Median, quartiles and extremes over the runs that finished."
-        times = gallery.add(
-            "times", caption, charts.spreads, _by_method(results, results.table), "seconds"
-        )
-        text = "Without conversion or compilation. A command's time includes its start."
-        sections.append(Section("Run times", text, figures=[times]))
-    if results.measures:
-        sections.append(_measures(results, gallery))
+    results = replace(results, rank_by=rank_by or results.rank_by)
+    with styled(style):
+        sections = _Report(results, Gallery(outputs), suffix, columns).sections()
     sample = outputs.folder / "figures" / "sample.png"
     if sample.exists():
         caption = describe(results.table.head(1), results.parameters)
-        sections.append(
-            Section(
-                "A sample network",
-                figures=[_embedded("sample", caption, sample.read_bytes(), "png")],
-            )
-        )
+        picture = Picture("sample", caption, sample.read_bytes(), "image/png", 4.5)
+        sections.append(Section("A sample network", figures=[picture]))
     versions = ", ".join(f"{name} {version}" for name, version in results.versions.items())
     text = f"The root seed is {results.seed}. The results were computed with {versions}."
     sections += [
         _failures(results),
+        Section("Methods paragraph", write_paper_files(results, outputs, suffix)),
         Section("How to run it again", text, code=[results.command, results.source]),
     ]
-    settings = results.table["setting"].n_unique()
-    summary = (
-        f"{settings} settings × {results.replicates} replicates, {len(results.methods)} methods."
-    )
-    write_page(outputs, results.title, summary, sections)
+    write_page(outputs, results.title, _counts(results), sections)
 
 
-def _by_method(results: Results, rows: pl.DataFrame) -> charts.Parts:
-    return {name: rows.filter(pl.col("method") == name) for name in results.methods}
+def _folded(title: str, text: str, table: list[dict[str, str]]) -> Section:
+    return Section(title, text, table, most_open_rows=_MOST_OPEN_ROWS)
 
 
-def _ranking(results: Results) -> Section:
-    text = (
-        f"Mean {results.rank_by} over all networks. {describe_test(results)} Seconds and groups "
-        "are medians."
-    )
-    if failed := (results.table["status"] != "ok").sum():
-        text += f" {failed} runs failed or timed out. Each counts as 0, here and in the figures."
-    return Section("Ranking", text, ranking_table(results))
+@dataclass
+class _Report:
+    results: Results
+    gallery: Gallery
+    suffix: str
+    columns: int | None
 
+    def sections(self) -> list[Section]:
+        results = self.results
+        scenes = {
+            number: Scene(results, benchmark, results.rank_by, self.columns)
+            for number, benchmark in enumerate(results.benchmarks, 1)
+        }
+        sections = []
+        if results.methods:
+            ranked = {number: scene for number, scene in scenes.items() if len(scene.contest)}
+            if ranked:
+                sections.append(self._ranking())
+                sections += [self._benchmark(number, scene) for number, scene in ranked.items()]
+                sections += [self._mean_ranks(ranked), self._sweeps(ranked)]
+            sections += [self._nulls(scenes), self._cost(scenes)]
+        if results.measures:
+            sections.append(self._measures(scenes))
+        return [s for s in sections if any(p.table or p.figures for p in [s, *s.parts])]
 
-def _block_rows(results: Results, number: int) -> tuple[pl.DataFrame, list[str]]:
-    block = results.blocks[number]
-    rows = results.table.filter(pl.col("setting").is_in(block["settings"]))
-    names = (f"{axis}_requested" if axis in results.measures else axis for axis in block["axes"])
-    return rows, [axis for axis in names if axis in rows.columns and rows[axis].n_unique() > 1]
+    def _draw(self, name: str, found: Iterable[View], by_score: bool = True) -> list[Picture]:
+        pictures = []
+        for view in found:
+            if view.part <= _MOST_PARTS:
+                numbers = [*view.key, *[f"part{view.part}"] * (view.part > 1)]
+                file = "-".join(map(str, [name, *numbers])) + self.suffix * by_score
+                pictures.append(self.gallery.add(file, view.caption, view.draw))
+            elif view.part == _MOST_PARTS + 1:
+                more = " The page stops here. In Python, plot(where=...) draws any other panel."
+                pictures[-1] = replace(pictures[-1], caption=pictures[-1].caption + more)
+        return pictures
 
+    def _pairs(self, benchmark: Benchmark | None) -> Section:
+        text = "The better method's mean less the other's. Only the p-values are adjusted."
+        table = pairwise_table(self.results, None, benchmark)
+        return Section("Pairwise differences", text, table, most_open_rows=6)
 
-def _block(results: Results, number: int, gallery: Gallery, suffix: str) -> Section:
-    (rows, axes), score = _block_rows(results, number), results.rank_by
-    parts = _by_method(results, rows.with_columns(counted(score)))
-    section = Section(describe(rows, results.parameters))
-    if axes:
-        others = ", averaged over the other axes" if len(axes) > 1 else ""
-        caption = f"Mean {score} with 95% bands{others}."
-        section.figures.append(
-            gallery.add(
-                f"curves-{number + 1}{suffix}", caption, charts.curves, parts, axes, [score]
+    def _ranking(self) -> Section:
+        results, score = self.results, self.results.score(self.results.rank_by)
+        scope = " that have communities" * bool(results.null_settings and score.needs_truth)
+        text = (
+            f"Mean {results.rank_by} over all networks{scope}"
+            f"{'; lower is better' * (not score.higher_is_better)}. {describe_test(results)} "
+            "Seconds, memory and groups are medians."
+        )
+        if failed := (results.table["status"] != "ok").sum():
+            text += (
+                f" Runs that failed or timed out: {failed:,}. Each counts as {score.worst:g}, here "
+                "and in the figures."
             )
+        return Section("Ranking", text, ranking_table(results), parts=[self._pairs(None)])
+
+    def _benchmark(self, number: int, scene: Scene) -> Section:
+        results, benchmark = self.results, scene.benchmark
+        text = describe(scene.rows, results.parameters, benchmark.name)
+        axes = ", ".join(axis.removesuffix("_requested") for axis in benchmark.axes)
+        section = Section(benchmark.name, text + (f", by {axes}." if axes else "."))
+        section.figures = [
+            *(
+                self._draw(f"curves-{number}", views.curves(scene))
+                or self._draw(f"spread-{number}", views.spread(scene))
+            ),
+            *self._draw(f"groups-{number}", views.groups(scene)),
+            *self._draw(f"heatmap-{number}", views.heatmap(scene)),
+        ]
+        if _has_own_ranking(results):
+            section.table = ranking_table(results, None, benchmark)
+            section.parts = [self._pairs(benchmark)]
+        return section
+
+    def _mean_ranks(self, scenes: dict[int, Scene]) -> Section:
+        overall = views.ranks(views.whole(next(iter(scenes.values()))))
+        section = Section("Mean ranks", figures=self._draw("ranks", overall))
+        for number, scene in scenes.items() if len(scenes) > 1 else ():
+            figures = self._draw(f"ranks-{number}", views.ranks(scene))
+            section.parts.append(Section(scene.benchmark.name, figures=figures))
+        return section
+
+    def _sweeps(self, scenes: dict[int, Scene]) -> Section:
+        text = "The point that is best on one half of the replicates is scored on the other half."
+        section = _folded("Sweeps", text, chosen_table(self.results))
+        for number, scene in scenes.items():
+            figures = self._draw(f"sweep-{number}", views.sweep(scene))
+            figures += self._draw(f"option-{number}", views.option(scene))
+            section.parts.append(Section(scene.benchmark.name, figures=figures))
+        text = "The best of these means is optimistic: the same runs would choose it and score it."
+        section.parts.append(_folded("Every point", text, sweep_table(self.results)))
+        return section
+
+    def _nulls(self, scenes: dict[int, Scene]) -> Section:
+        text = (
+            "No communities were planted in these networks, so one group is the right answer. "
+            "The numbers are means over the runs that finished, with 95% intervals."
         )
-    else:
-        caption = f"Median, quartiles and extremes of {score} over the replicates."
-        section.figures.append(
-            gallery.add(f"spread-{number + 1}{suffix}", caption, charts.spreads, parts, score)
+        section = Section("Null control", text)
+        for number, scene in scenes.items():
+            if table := null_table(self.results, scene.benchmark):
+                title = describe(scene.rows, self.results.parameters, scene.benchmark.name)
+                section.parts.append(part := _folded(title, "", table))
+                part.figures = self._draw(f"null-{number}", views.null(scene), False)
+        return section
+
+    def _cost(self, scenes: dict[int, Scene]) -> Section:
+        text = (
+            "Without conversion or compilation. A command's time includes its start. Memory is "
+            "what the run itself added."
         )
-        means = {name: charts.mean_and_margin(own, score) for name, own in parts.items()}
-        ordered = sorted(means.items(), key=lambda item: -item[1][0])
-        section.table = [{"method": name, score: _with_margin(*value)} for name, value in ordered]
-    for index, (y, x) in enumerate(
-        itertools.islice(itertools.combinations(axes, 2), _MOST_HEATMAPS), 1
-    ):
-        name, caption = f"heatmap-{number + 1}-{index}{suffix}", f"Mean {score} by {x} and {y}."
-        section.figures.append(gallery.add(name, caption, charts.heatmaps, parts, x, y, score))
-    return section
+        section, whole = Section("Run times", text), views.whole(scenes[1])
+        for name, column in ("times", "seconds"), ("memory", "peak_mb"):
+            section.figures += self._draw(name, views.cost_spread(column, whole), False)
+        for number, scene in scenes.items():
+            section.parts.append(part := Section(f"Against the size of {scene.benchmark.name}"))
+            for kind in "time", "memory":
+                part.figures += self._draw(f"{kind}-{number}", views.KINDS[kind](scene), False)
+        return section
+
+    def _measures(self, scenes: dict[int, Scene]) -> Section:
+        results = self.results
+        section = _folded("The networks' measures", "Means with 95% intervals.", [])
+        for number, scene in scenes.items():
+            rows = scene.rows.unique(NETWORK, maintain_order=True)
+            line = {"networks": describe(rows, results.parameters, scene.benchmark.name)}
+            section.table.append(line | {name: _measure(rows, name) for name in results.measures})
+            section.figures += self._draw(f"measures-{number}", views.measures(scene), False)
+        if "measure_message" in results.table.columns:
+            messages = results.table["measure_message"].drop_nulls().unique()
+            section.code = messages.sort().head(10).to_list()
+        return section
 
 
-def _with_margin(mean: float, margin: float) -> str:
-    return (
-        "undefined"
-        if mean != mean
-        else f"{mean:.3f}" + (f" ± {margin:.3f}" if margin == margin else "")
-    )
-
-
-def _measures(results: Results, gallery: Gallery) -> Section:
-    section = Section("The networks' measures", "Means with 95% intervals.")
-    for number in range(len(results.blocks)):
-        rows, axes = _block_rows(results, number)
-        rows, name = (
-            rows.unique(["setting", "replicate"], maintain_order=True),
-            describe(rows, results.parameters),
-        )
-        line = {"networks": name}
-        for measure in results.measures:
-            line[measure] = _with_margin(*charts.mean_and_margin(rows, measure))
-            if 0 < (absent := rows[measure].fill_nan(None).null_count()) < len(rows):
-                line[measure] += f" (without {absent} that have no value)"
-        section.table.append(line)
-        if axes:
-            arguments = {"": rows}, axes, results.measures
-            section.figures.append(
-                gallery.add(f"measures-{number + 1}", name, charts.curves, *arguments)
-            )
-    if "measure_message" in results.table.columns:
-        section.code = (
-            results.table["measure_message"].drop_nulls().unique().sort().head(10).to_list()
-        )
-    return section
+def _measure(rows: pl.DataFrame, name: str) -> str:
+    mean, margin = mean_and_margin(rows, name)
+    if math.isnan(mean):
+        return "undefined"
+    absent = rows[name].cast(pl.Float64).fill_nan(None).null_count()
+    return with_margin(mean, margin) + f" (without {absent} that have no value)" * bool(absent)
 
 
 def _failures(results: Results) -> Section:
     failures = results.failures
     if failures.is_empty():
         return Section("Failures", "None.")
-    table = [
-        {
-            "method": row["method"] or "",
-            "network": describe(failures[index], results.parameters),
-            "replicate": str(row["replicate"]),
-            "status": row["status"] if row["status"] != "ok" else "a measure failed",
-            "message": row["message"] or row["measure_message"],
-        }
-        for index, row in enumerate(failures.head(_MOST_ROWS).iter_rows(named=True))
-    ]
-    more = f" The first {_MOST_ROWS} are here, and all are in results.csv." * (
-        len(failures) > _MOST_ROWS
-    )
-    return Section(
-        "Failures", f"{len(failures)} rows failed.{more} --retry runs them again.", table
-    )
+    table = []
+    for index, row in enumerate(failures.head(_MOST_FAILURES).iter_rows(named=True)):
+        method = row["method"] and results.marked(row["method"])
+        for column in results.methods[row["method"]].sweep if method else ():
+            method += f", {column}={row[column]}"
+        table.append(
+            {
+                "method": method or "",
+                "network": describe(failures[index], results.parameters),
+                "replicate": str(row["replicate"]),
+                "status": row["status"] if row["status"] != "ok" else "a measure failed",
+                "message": row["message"] or row.get("measure_message") or "",
+            }
+        )
+    more = f" The first {_MOST_FAILURES} are here, and all are in results.csv."
+    text = f"{len(failures)} rows failed.{more * (len(failures) > _MOST_FAILURES)}"
+    return _folded("Failures", f"{text} --retry runs them again.", table)

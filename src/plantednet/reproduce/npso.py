@@ -10,8 +10,10 @@ from matplotlib.figure import Figure
 
 import plantednet as pn
 from plantednet.experiments.results import Results
-from plantednet.report import charts, disk
-from plantednet.report.page import Gallery, Section
+from plantednet.experiments.statistics.means import mean_and_margin
+from plantednet.report import disk
+from plantednet.report.document import Gallery, Section
+from plantednet.report.sheet import log_scale, sheet
 from plantednet.report.style import line_style
 from plantednet.reproduce import npso_claims
 from plantednet.reproduce.claims import Claim, Means
@@ -57,7 +59,7 @@ def _mixtures(seed: int) -> Figure:
 
 
 def _best_samples(table: pl.DataFrame) -> Figure:
-    figure, boxes = charts.panels(6, (3, 3.2), 3)
+    figure, boxes = sheet(6, 3, 7, 2.3)
     settings = table.sort("communities", "temperature").partition_by("communities", "temperature")
     for box, rows in zip(boxes, settings, strict=True):
         best = rows.sort("nmi").row(-1, named=True)
@@ -78,7 +80,8 @@ def _capped_times(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _times(grid: Means) -> Figure:
-    figure, boxes = charts.panels(9, (2.7, 2.2), 3, 1.6)
+    legend = {name: line_style(index) for index, name in enumerate(grid.levels["sampler"])}
+    figure, boxes = sheet(9, 3, 7, 1.8, legend)
     temperatures = np.array(grid.levels["temperature"])
     for box, (count, m) in zip(
         boxes, itertools.product(grid.levels["communities"], grid.levels["m"]), strict=True
@@ -88,11 +91,12 @@ def _times(grid: Means) -> Figure:
             seconds = 10 ** grid.along("log", "temperature", **chosen)
             capped = grid.along("capped", "temperature", **chosen) > 0
             box.plot(temperatures, seconds, **line_style(index))
-            box.plot(temperatures[capped], seconds[capped], "k^", markersize=9, fillstyle="none")
-        charts.log_scale(box.yaxis)
+            box.plot(temperatures[capped], seconds[capped], "k^", markersize=8, fillstyle="none")
+        log_scale(box.yaxis)
         name = f"nPSO, C={count}" if count else "PSO"
-        box.set(title=f"{name}, m={m}", xlabel="T", ylabel="seconds", xticks=temperatures)
-    charts.add_legend(figure, grid.levels["sampler"])
+        box.set(
+            title=f"{name}, m={m}", xlabel="Temperature T", ylabel="Time (s)", xticks=temperatures
+        )
     return figure
 
 
@@ -105,7 +109,7 @@ def _same_topology(results: Results) -> Section:
             "sampler": first["sampler"],
         }
         for name in results.measures:
-            line[name] = "{:.3f} ± {:.3f}".format(*charts.mean_and_margin(rows, name))
+            line[name] = "{:.3f} ± {:.3f}".format(*mean_and_margin(rows, name))
         table.append(line)
     return Section("All four samplers give the same topology", "N=500, m=10; 95% intervals.", table)
 
@@ -116,7 +120,7 @@ def _heatmap(npso: Means, pso: Means, column: str) -> Figure:
     names = [f"C={c} {kind}" for c in npso.levels["communities"] for kind in _KINDS.values()]
     if column in pso.values:
         rows, names = np.vstack([pso.cells(column).ravel(), rows]), ["PSO", *names]
-    figure, (box,) = charts.panels(1, (11, 3.3), 1)
+    figure, (box,) = sheet(1, 1, 10, 2.7)
     _, low, high = _HEATMAPS[column]
     image = box.pcolormesh(rows, cmap="viridis", vmin=low, vmax=high)
     box.invert_yaxis()

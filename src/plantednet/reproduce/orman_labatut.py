@@ -4,12 +4,19 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from plantednet.experiments.results import Results
-from plantednet.report import charts
-from plantednet.report.page import Gallery, Section
+from plantednet.report.curves import Line, Panel, curves
+from plantednet.report.document import Gallery, Section
+from plantednet.report.style import line_style
+from plantednet.report.wording import Quantity, as_text
 from plantednet.reproduce import orman_labatut_claims
 from plantednet.reproduce.claims import Claim, Means
 
-_TOPOLOGY = ["path_length", "transitivity", "assortativity", "one_way_correlation"]
+_TOPOLOGY = {
+    "path_length": "Average distance",
+    "transitivity": "Transitivity",
+    "assortativity": "Newman's assortativity",
+    "one_way_correlation": "One-way correlation",
+}
 _PAPERS_LIMIT = 0.86
 
 
@@ -23,15 +30,16 @@ def _named(table: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(base=base, degree=pl.when(dense).then(30).otherwise(15))
 
 
-def _against_mixing(panels: dict[str, tuple[pl.DataFrame, str]], limit: float) -> Figure:
-    figure, boxes = charts.panels(len(panels), (4, 3), 2, 1.7)
-    for box, (title, (rows, column)) in zip(boxes, panels.items(), strict=True):
-        parts = {str(key[0]): own for key, own in rows.partition_by("base", as_dict=True).items()}
-        charts.draw_curves(box, parts, "mixing", column, is_score=column == "nmi")
+def _panel(title: str, y: Quantity, rows: pl.DataFrame) -> Panel:
+    bases = enumerate(rows.partition_by("base"))
+    return Panel(as_text(title), y, [Line(own["base"][0], own, line_style(i)) for i, own in bases])
+
+
+def _against_mixing(panels: list[tuple[str, Quantity, pl.DataFrame]], limit: float) -> Figure:
+    figure = curves([_panel(*panel) for panel in panels], Quantity("mixing", "Mixing", "μ"), 2, 2)
+    for box in figure.axes:
         box.axvline(_PAPERS_LIMIT, color="#777777", linestyle=":")
         box.axvline(limit, color="#777777", linewidth=0.8)
-        box.set(title=title, xlabel="μ")
-    charts.add_legend(figure, list(parts))
     return figure
 
 
@@ -45,7 +53,6 @@ def present(results: dict[str, Results], gallery: Gallery) -> tuple[list[Section
         "assortativity is Newman's. one_way_correlation correlates the degree at each link's older "
         "end with that at its younger end, and vanishes if the nodes are renumbered at random."
     )
-    titles = ["Average distance", "Transitivity", "Newman's assortativity", "One-way correlation"]
     for degree in 30, 15:
         limit = measures.mean("mixing_limit", degree=degree, base=["BA", "EV"])
         caption = (
@@ -53,14 +60,18 @@ def present(results: dict[str, Results], gallery: Gallery) -> tuple[list[Section
             f"EV, {limit:.2f}, and the dotted one is the paper's."
         )
         rows = topology.filter(degree=degree)
-        panels = {title: (rows, column) for title, column in zip(titles, _TOPOLOGY, strict=True)}
+        panels = [("", Quantity(column, words), rows) for column, words in _TOPOLOGY.items()]
         first.figures.append(
             gallery.add(f"topology-{degree}", caption, _against_mixing, panels, limit)
         )
-        panels = {
-            name: (detection.filter(degree=degree, method=name), "nmi")
+        panels = [
+            (
+                name,
+                Quantity("nmi", "NMI", bounds=(0, 1)),
+                detection.filter(degree=degree, method=name),
+            )
             for name in scores.levels["method"]
-        }
+        ]
         second.figures.append(gallery.add(f"nmi-{degree}", caption, _against_mixing, panels, limit))
     return [first, second], orman_labatut_claims.about_networks(
         measures

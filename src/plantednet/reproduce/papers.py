@@ -11,7 +11,7 @@ from plantednet.errors import InputError, log, look_up
 from plantednet.experiments.outputs import Outputs
 from plantednet.experiments.results import Results
 from plantednet.experiments.runner import execute
-from plantednet.report.page import Gallery, Section, write_page
+from plantednet.report.document import Gallery, Section, write_page
 from plantednet.reproduce import npso, orman_labatut
 from plantednet.reproduce.claims import METHOD, Claim
 from plantednet.runtime.files import exclusive
