@@ -78,8 +78,7 @@ def test_leaving_nodes_out_does_not_pay():
         for left_out in (
             found != network.labels,
             found == found[0],
-            nodes == network.degrees.argmax(),
-            nodes == (found != network.labels).argmax(),
+            *(nodes == node for node in nodes),
             rng.random(network.n) < 0.2,
         ):
             partial = pn.score(network, np.ma.masked_array(found, left_out), BOTH)
@@ -93,7 +92,7 @@ def test_leaving_nodes_out_does_not_pay():
     [
         ([0, 0, 0, 1, 1, 1, 2], [5 / 14, 1 / 7]),
         ([{0, 1, 2}, {3, 4, 5}], [5 / 14, 1 / 7, 6 / 7]),  # Node 6 has no links.
-        ([{0, 1, 2}, {3, 4}], [4 / 7 - (9**2 + 5**2) / 14**2, 1 - 44 / 105 * 6 / 7, 5 / 7]),
+        ([{0, 1, 2}, {3, 4}], [4 / 7 - (9**2 + 5**2) / 14**2, (3 / 5 + 5 / 5 + 1) / 3, 5 / 7]),
         ([0] * 7, [0, 1]),
         ([0] * 6 + [1], [0, 1]),
         (range(7), [-34 / 196, 1]),

@@ -82,9 +82,8 @@ def conductance(division: Division) -> float:
     A community without links is passed over, and one with all of them counts as 1.
     """
     linked = division.volumes > 0
-    volumes, cuts = division.volumes[linked], division.cuts[linked]
-    # A cut is part of each side's volume, whatever rounding says.
-    smaller = np.maximum(np.minimum(volumes, 2 - volumes), cuts)
-    mean = np.divide(cuts, smaller, out=np.ones(len(cuts)), where=smaller > 0).mean()
-    left_out = min(1.0, division.volumes[division.found :].sum() / 2)
-    return float(mean + (1 - mean) * left_out)
+    # Wherever the nodes left out were placed, they could do no more harm than their volume.
+    left_out = division.volumes[division.found :].sum()
+    volumes, cuts = division.volumes[linked], division.cuts[linked] + left_out
+    smaller = np.minimum(volumes, 2 - volumes - left_out)
+    return float(np.divide(cuts, smaller, out=np.ones(len(cuts)), where=smaller > cuts).mean())
