@@ -98,7 +98,7 @@ def test_holm_matches_scikit_posthocs():
 
 def test_pairs_match_scipy():
     rng = np.random.default_rng(3)
-    scores = {name: rng.normal(i * 0.04, 0.1, 15) for i, name in enumerate("abcde")}
+    scores = {name: rng.normal(i * 0.08, 0.1, 15) for i, name in enumerate("abcde")}
     results = made_up(scores, [15])
     pairs = pairwise_frame(results)
     tests = [stats.ttest_rel(scores[a], scores[b]) for a, b in pairs[:, :2].rows()]
@@ -107,7 +107,8 @@ def test_pairs_match_scipy():
     assert (pairs["difference"] > 0).all()
     adjusted = holm(pairs["p"].to_numpy())
     rejected = adjusted <= 0.05
-    assert pairs["p_holm"].to_list() == pytest.approx(adjusted) and 0 < rejected.sum() < 10
+    assert pairs["p_holm"].to_list() == pytest.approx(adjusted)
+    assert 0 < rejected.sum() < 10
     assert [row["verdict"] == "better" for row in pairwise_table(results)] == list(rejected)
     assert ranking_frame(results)["tied_with"].list.len().sum() == 2 * (~rejected).sum()
 
@@ -217,7 +218,6 @@ def test_a_sweep_over_noise_gains_nothing_and_the_tests_hold_their_level(noise):
         errors = abs(mean) > margin, differs, mean_ranks(results).p <= 0.05
         outcomes.append((mean, scores["a"].mean(axis=1).max(), *errors))
     gain, naive_gain, *error_rates = np.mean(outcomes, axis=0)
-    print(noise, gain, naive_gain, error_rates)
     assert abs(gain) < 3 * stats.sem(outcomes)[0] < naive_gain / 4
     assert max(error_rates) < 0.05 + 2.5 * np.sqrt(0.05 * 0.95 / trials)
 

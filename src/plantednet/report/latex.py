@@ -10,7 +10,8 @@ from plantednet.report.tex_text import ems, escaped
 
 # In ems of the table's font, for the narrowest of LaTeX's standard pages.
 _PAGE_WIDTH, _COLUMN_WIDTH, _GAP = 38, 25, 1
-_WRAPS = (20, 15, 12, 9)
+_WRAPS = (20, 15, 12, 10)
+_HEADING_WIDTH = 7
 _LINES_ON_A_PAGE = 36
 _MOST_WAITING_FLOATS = 8
 _NUMBER = re.compile(r"(?:< )?-?\d[-+.e\d]*(?: (?:±|to) -?[.\d]+)?|–")
@@ -35,11 +36,13 @@ class Table:
 
     @cached_property
     def _natural_widths(self) -> dict[str, float]:
-        """A heading may wrap between its words."""
-        return {
-            k: max(map(ems, {*self._heading(k).split(), *(row[k] for row in self.rows)}))
-            for k in self.rows[0]
-        }
+        """A long heading may wrap between its words."""
+        widths = {}
+        for k in self.rows[0]:
+            heading = self._heading(k)
+            cells = (_width(row[k], (i, k) in self.bold) for i, row in enumerate(self.rows))
+            widths[k] = max(min(ems(heading), _HEADING_WIDTH), *map(ems, heading.split()), *cells)
+        return widths
 
     def _widths(self) -> dict[str, float]:
         """With text wrapped as little as lets all the columns fit, if any wrapping does."""
@@ -73,12 +76,12 @@ class Table:
         yield range(start, len(self.rows))
 
     def _cell(self, text: str, column: str, width: float, is_bold: bool = False) -> str:
-        wraps, is_number = ems(text) > width, column in self._numeric
+        wraps, is_number = _width(text, is_bold) > width, column in self._numeric
         if is_number and _NUMBER.fullmatch(text):
             tex = re.sub(r"(?<!e)-(?=\d)", "$-$", escaped(text))
         else:
-            widest = max(map(ems, text.split()), default=0)
-            tex = escaped(text, int(width / 1.1) if widest > width else None)
+            widest = max((_width(word, is_bold) for word in text.split()), default=0)
+            tex = escaped(text, int(width / 1.2) if widest > width else None)
         tex = rf"\textbf{{{tex}}}" if is_bold else tex
         ragged = "raggedleft" if is_number else "raggedright"
         return rf"\parbox[t]{{{width:.1f}em}}{{\{ragged}\strut {tex}\strut}}" if wraps else tex
@@ -114,6 +117,10 @@ class Table:
             lines.append(rf"\smallskip\footnotesize\setlength{{\tabcolsep}}{{{_GAP / 2}em}}")
             lines += [*self._tabular(panel, page), rf"\end{{{kind}}}"]
         return "\n".join(lines) + "\n"
+
+
+def _width(text: str, is_bold: bool) -> float:
+    return ems(text) * (1.16 if is_bold else 1)
 
 
 def _total(widths: dict[str, float]) -> float:

@@ -68,7 +68,7 @@ class MethodsText:
         if isinstance(value, float):
             return repr(value).removesuffix(".0")
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        text = " ".join(text.split()) or '""'
+        text = "".join(c if c.isprintable() else " " for c in text).strip() or '""'
         if not self.markdown or re.fullmatch(r"-?[^\W_]+(?:(?:[-_ ]|\.(?=\d))[^\W_]+)*", text):
             return text
         fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
@@ -201,7 +201,7 @@ class MethodsText:
         results, table = self.results, self.results.table
         scores = [results.score(name) for name in results.scores if table[name].count()]
         if scores:
-            cited = (self._text(score.label) + self._cite(score.reference) for score in scores)
+            cited = (score.label + self._cite(score.reference) for score in scores)
             yield f"The answers were scored by {_listed(cited)}."
         if results.null_settings:
             yield (
@@ -219,14 +219,14 @@ class MethodsText:
         counts = _listed(f"{count} {outcome}" for outcome, count in outcomes.items() if count)
         yield f"Of {_counted(len(table), 'run')}, {counts}."
         if scores:
-            worst = _listed(f"{score.worst:g} for {self._text(score.label)}" for score in scores)
-            yield f"In a ranking such a run counts as {worst}."
+            worst = " or ".join(sorted({f"{score.worst:g}" for score in scores}))
+            yield f"In a ranking such a run counts as the worst score, {worst}."
 
     def _tests(self) -> Iterator[str]:
         results, contest = self.results, Contest(self.results)
         if contest.networks.is_empty():
             return
-        label = self._text(results.score(results.rank_by).label)
+        label = results.score(results.rank_by).label
         scope = _counted(len(contest.networks), "network")
         each = ", and within each benchmark" * (len(results.benchmarks) > 1)
         yield f"Methods are ranked by their mean {label} over {scope}{each}."

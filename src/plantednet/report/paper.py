@@ -109,7 +109,7 @@ def _ranking(results: Results, frame: pl.DataFrame, caption: str) -> Table:
         caption += " A sweep's point is chosen on other replicates than those that score it."
     if frame["failed"].sum():
         caption += f" A failed run counts as {results.score(score).worst:g}."
-    caption += " Columns other than scores and counts of failures are medians."
+    caption += " Scores are means, and a run's other figures are medians."
     for method, note in frame.select("method", "note").drop_nulls().rows():
         caption += f" The method {method} is not ranked, because {note}."
     rows = ranking.ranking_in_words(results, frame)

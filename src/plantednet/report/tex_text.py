@@ -1,5 +1,6 @@
 """Any text as ASCII that plain pdflatex prints, with no package and in any font encoding."""
 
+import functools
 import re
 import unicodedata
 
@@ -13,6 +14,13 @@ _ACCENTS = dict(
         strict=True,
     )
 )
+_EMS = {
+    **dict.fromkeys(" .,:;ijl'", 0.32),
+    **dict.fromkeys([*"frstI()-", r"\_"], 0.4),
+    **dict.fromkeys("0123456789acegoz", 0.5),
+    **dict.fromkeys("bdhknpquvxy", 0.56),
+    **dict.fromkeys("MW", 1.03),
+}
 
 
 def _greek(letter: str) -> str:
@@ -49,7 +57,7 @@ def _character(character: str) -> str:
         return _REPLACEMENTS[character]
     if " " <= character <= "~":
         return character
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         dotless = r"\i" if base == "i" else base
         return rf"{{\{_ACCENTS[marks[0]]}{{{dotless}}}}}"
@@ -72,16 +80,11 @@ def escaped(text: str, longest_word: int | None = None) -> str:
     return re.sub(r"([-',])(?=\1)", r"\1{}", " ".join(words))  # Doubled, these are ligatures.
 
 
+@functools.lru_cache(maxsize=4096)
 def ems(text: str) -> float:
-    """A generous guess at the text's width in bold."""
+    """About the text's width in Computer Modern, and rather more than less."""
 
     def width(tex: str) -> float:
-        if "U+" in tex:
-            return 5.5
-        if tex in "MWmw@" or len(tex) > 2:
-            return 1.1
-        if tex in " .,:;ijlft()-'":
-            return 0.42
-        return 0.9 if tex[-1].isupper() or tex[-1] in "#%&+=" else 0.6
+        return 5.0 if "U+" in tex else _EMS.get(tex, 1.0 if len(tex) > 2 else 0.84)
 
     return sum(map(width, _characters(text)))
