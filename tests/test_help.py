@@ -12,13 +12,15 @@ import pytest
 
 import plantednet as pn
 from plantednet import extend
+from plantednet.studies.stored import StoredResults
 
 DOCS = Path(__file__).parents[1] / "docs"
 CALLS = {name: getattr(pn, name) for name in pn.__all__ if name != "InputError"}
 CALLS |= {name: getattr(extend, name) for name in extend.__all__}
 CALLS |= {
-    f"Network.{name}": member
-    for name, member in inspect.getmembers(pn.Network, inspect.isroutine)
+    f"{kind.__name__}.{name}": member
+    for kind in (pn.Network, StoredResults)
+    for name, member in inspect.getmembers(kind, inspect.isroutine)
     if not name.startswith("_")
 }
 

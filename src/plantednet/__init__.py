@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from plantednet.models.shards import write_shards as write_shards
     from plantednet.models.streaming import edge_chunks as edge_chunks
     from plantednet.models.table import *  # noqa: F403
+    from plantednet.studies.exporting import export as export
     from plantednet.studies.running import run as run
+    from plantednet.studies.stored import results as results
     from plantednet.tasks.communities.detection import detect as detect
     from plantednet.tasks.communities.scores import score as score
     from plantednet.tasks.links.prediction import predict as predict

@@ -23,6 +23,7 @@ from helper import GROUPS
 nodes = {word for line in open(sys.argv[1]) for word in line.split()}
 open(sys.argv[2], "w").write("".join(f"{node} {int(node) % GROUPS}\\n" for node in nodes))
 """
+COSTS = "seconds", "peak_mb"
 LONG = """
 seed = 1
 replicates = 25
@@ -33,8 +34,12 @@ custom.slow.function = "slow:detect"
 """
 
 
+def custom(**table):
+    return {"methods": ["x"], "custom": {"x": table}}
+
+
 def same_table(first, second):
-    assert_frame_equal(first.drop("seconds"), second.drop("seconds"))
+    assert_frame_equal(first.drop(*COSTS), second.drop(*COSTS))
 
 
 def lines(folder):
@@ -208,10 +213,20 @@ def test_a_bad_method_costs_only_its_own_row(here):
         ({"replicate": 3}, "Did you mean 'replicates'"),
         ({"methods": ["luvain"]}, "Did you mean 'louvain'"),
         ({"methods": ["louvain", "louvain"]}, "twice"),
-        ({"scores": ["f1"]}, "Unknown score"),
+        ({"scores": ["f2"]}, "Unknown score"),
         ({"measures": ["size"]}, "Unknown measure"),
         ({"networks": [*NETWORKS, {"model": "npso", "n": 50, "m": [2, 60]}]}, "table 2: m=60"),
-        ({"networks": [{"model": "pso", "n": 50}]}, "pso has no communities"),
+        ({"networks": [pn.Network.from_edges([(0, 1)])]}, "no communities"),
+        ({"networks": [{"files": "none/*.gml"}]}, "no file matches"),
+        ({"networks": [{"function": "math:floor", "x": 1}]}, "In the generator math:floor"),
+        ({"networks": [{"model": "npso", "n": 50, "tags": {"m": 1}}]}, "the tag m"),
+        (custom(command=["true", "{edges}", "{out}", "{sede}"]), "Did you mean '{seed}'"),
+        (custom(command=["true", "{edges}", "{out}", "{k}"]), "Add given"),
+        (custom(command=["true", "{edges}", "{out}"], sweep={"a": [1]}), "needs {a}"),
+        (custom(method="louvain", given=["k"]), "cannot be given k"),
+        (custom(method="louvain", sweep={"resolution": [1, -1]}), "resolution=-1"),
+        (custom(method="louvain", sweep={"resolution": 2}), "needs a list"),
+        (custom(function=lambda net: None, given=["k"]), "keyword argument 'k'"),
         ({"networks": [{"file": "none.gml"}]}, "does not exist"),
         (
             {"networks": [{"model": "npso", "n": range(10, 10**5), "m": range(1, 10**5)}]},

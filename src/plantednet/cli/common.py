@@ -42,13 +42,17 @@ def print_values(
         print(f"{name:<{width}}  {value:.6g}" + ("" if error is None else f" ± {error:.2g}"))
 
 
-def print_table(rows: list[dict[str, str]]) -> None:
+def print_table(rows: list[dict[str, str]], title: str = "") -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
-    columns = (Column(title, overflow="fold") for title in rows[0])
+    if not rows:
+        return
+    if title:
+        print("".join(filter(str.isprintable, title)))
+    columns = (Column(Text(name), overflow="fold") for name in rows[0])
     table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for row in rows:  # As Text, a name is not read as markup.
         table.add_row(*(Text("".join(filter(str.isprintable, cell))) for cell in row.values()))

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from plantednet.cli.common import Scheduler, print_table, say
+import plantednet as pn
+from plantednet.cli.common import OutFolder, Scheduler, print_table, say
 from plantednet.cli.flags import Command, of_call, takes
 from plantednet.errors import InputError, unknown
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from plantednet.experiments.results import Results
 
 Given = dict[str, Any]
+_MOST_PRINTED = 4  # The report has the tables of any more benchmarks.
 
 
 @takes(options=of_call("run", "experiment", "out", "client"))
@@ -46,6 +48,10 @@ def run(
 def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="The folder of a finished run.")],
     rank_by: Annotated[str | None, Option(help="Another of the run's scores.")] = None,
+    style: Annotated[str | None, Option(help="A Matplotlib style's name or file.")] = None,
+    columns: Annotated[
+        int | None, Option(min=1, max=2, help="The figures' width in journal columns.")
+    ] = None,
 ) -> None:
     """Draw a run's report again, without computing anything.
 
@@ -62,10 +68,27 @@ def report(
     if rank_by is not None and rank_by not in results.scores:
         raise unknown("score of this run", rank_by, results.scores)
     with exclusive(folder):
-        write_report(results, Outputs(folder), rank_by)
+        write_report(results, Outputs(folder), rank_by, style=style, columns=columns)
     results.rank_by = rank_by or results.rank_by
     _print_ranking(results)
     say(f"Wrote {folder / 'report.html'}.")
+
+
+@takes(options=of_call("export", "folder", "out"))
+def export(
+    *,
+    folder: Annotated[Path, Argument(metavar="RESULTS", help="The folder of a finished run.")],
+    out: OutFolder,
+    options: Given,
+) -> None:
+    """Write a run's networks, with a manifest.
+
+    \b
+    Example:
+      plantednet export results --out networks --format mtx
+    """
+    manifest = pn.export(folder, out, **options)
+    say(f"Wrote {manifest['path'].count():,} networks and {out / 'manifest.csv'}.")
 
 
 @takes(options=of_call("run", "experiment", "out", "client", "keep"))
@@ -106,10 +129,19 @@ def reproduce(
 
 
 def _print_ranking(results: "Results") -> None:
-    from plantednet.experiments.ranking import ranking_table
+    from plantednet.experiments.statistics.nulls import null_table
+    from plantednet.experiments.statistics.ranking import ranking_table
 
-    if results.methods:
-        print_table(ranking_table(results))
+    if not results.methods:
+        return
+    nulls = [item for item in results.benchmarks if results.is_null(item)]
+    planted = [item for item in results.benchmarks if item not in nulls]
+    if planted:
+        print_table(ranking_table(results), "All benchmarks" if len(planted) > 1 else "")
+    for item in planted if 1 < len(planted) <= _MOST_PRINTED else ():
+        print_table(ranking_table(results, None, item), item.name)
+    for item in nulls[:_MOST_PRINTED]:
+        print_table(null_table(results, item), f"{item.name}, which has no communities")
 
 
 def _summarise(results: "Results", out: Path) -> None:
@@ -119,10 +151,11 @@ def _summarise(results: "Results", out: Path) -> None:
     if len(failures):
         first = failures.row(0, named=True)
         say(
-            f"{len(failures)} of {len(results.table)} rows failed. A failed method scores 0, and "
+            f"{len(failures)} of {len(results.table)} rows failed. A failure counts as the worst "
+            "score, and "
             f"--retry runs it again. The first: {first['message'] or first['measure_message']}"
         )
         raise Exit(1)
 
 
-COMMANDS: list[Command] = [run, report, reproduce]
+COMMANDS: list[Command] = [run, report, export, reproduce]

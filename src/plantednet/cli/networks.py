@@ -99,15 +99,20 @@ def score(
     Example:
       plantednet score net found.tsv --scores ami,nmi
     """
+    from plantednet.tasks.communities.scores import SCORES
+
+    truth, names = pn.read(network, **reading), split_names(scores)
+    if truth.membership_rows() is None and (not names or any(SCORES[k].needs_truth for k in names)):
+        raise InputError(f"{network} has no communities to score against. Give them with --labels.")
+    print_values(pn.score(truth, _answer(truth, found), names), as_json)
+
+
+def _answer(network: "pn.Network", file: Path) -> "pn.Network":
     from plantednet.formats.reading import errors_name_file
     from plantednet.formats.text import label_files
 
-    truth = pn.read(network, **reading)
-    if truth.membership_rows() is None:
-        raise InputError(f"{network} has no communities to score against. Give them with --labels.")
-    with errors_name_file(found):
-        answer = label_files.attach(truth, found, add_nodes=False)
-    print_values(pn.score(truth, answer, split_names(scores)), as_json)
+    with errors_name_file(file):
+        return label_files.attach(network, file, add_nodes=False)
 
 
 @takes(options=of_call("measure", "net", "names"), reading=READING)
@@ -141,6 +146,9 @@ def plot(
     *,
     network: NetworkPath,
     out: Annotated[Path, Option(help="A .png, .svg or .pdf file.")],
+    found: Annotated[
+        Path | None, Option(help="A file of found communities to draw, with their mistakes.")
+    ] = None,
     force: Force = False,
     reading: Given,
 ) -> None:
@@ -151,7 +159,8 @@ def plot(
       plantednet plot net --out net.png
     """
     require_free(out, force)
-    pn.read(network, **reading).plot(out, force=force)
+    net = pn.read(network, **reading)
+    net.plot(out, labels=None if found is None else _answer(net, found), force=force)
     say(f"Wrote {out}.")
 
 

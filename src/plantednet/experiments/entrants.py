@@ -1,188 +1,151 @@
-"""The three kinds of method: built in, the user's function, and the user's program."""
+"""The methods that an experiment lists: built in, the user's function, or the user's program."""
 
-import functools
-import importlib
-import inspect
-import os
-import shutil
-import subprocess
-import sys
-from collections.abc import Callable
+import itertools
+import math
+import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
-
-from plantednet.core.network import Network
 from plantednet.errors import InputError, unknown
-from plantednet.experiments.dependencies import fingerprints
-from plantednet.experiments.dependencies.suspects import named_data
+from plantednet.experiments.commands import Command
 from plantednet.experiments.dependencies.watch import Watched
-from plantednet.experiments.spec import Custom, keys_of, parse
-from plantednet.experiments.workers.worker import INPUT
-from plantednet.formats.tables import edge_table
-from plantednet.formats.text.lines import write_table
+from plantednet.experiments.functions import UserFunction, plain, user_function, watching
+from plantednet.experiments.results import MethodRecord
+from plantednet.experiments.spec import Custom, Spec, Table, keys_of, parse
+from plantednet.runtime.options import is_list
 from plantednet.runtime.seeds import digest
-from plantednet.tasks.method import GraphForm, in_form
+from plantednet.tasks.method import GraphForm
 from plantednet.tasks.task import Task
+
+# The form in which these libraries' functions take a graph.
+_GRAPH_OF: dict[str, GraphForm] = {"cdlib": "networkx", "networkx": "networkx", "igraph": "igraph"}
+_MOST_POINTS = 10**4
 
 
 @dataclass(frozen=True)
 class BuiltIn:
     name: str
-    options: dict[str, Any]
+    options: Table
 
 
 @dataclass(frozen=True)
 class Function:
-    pickled: bytes
-    """The function or its "module:name", and its options. Unpickling may import."""
+    function: UserFunction
     graph: GraphForm
-    folder: Path
-
-    def load(self) -> tuple[Callable[..., Any], dict[str, Any]]:
-        if str(self.folder) not in sys.path:
-            sys.path.insert(0, str(self.folder))
-        target, options = cloudpickle.loads(self.pickled)
-        if isinstance(target, str):
-            module, _, name = target.partition(":")
-            target = functools.reduce(getattr, name.split("."), importlib.import_module(module))
-        return target, options
-
-    def prepare(self, network: Network, seed: int) -> Callable[[], Any]:
-        function, options = self.load()
-        graph = in_form(network, self.graph)
-        takes_seed = "seed" in inspect.signature(function).parameters
-        return lambda: function(graph, **({"seed": seed} if takes_seed else {}) | options)
 
 
-@dataclass(frozen=True)
-class Command:
-    arguments: list[str]
-    folder: Path
-
-    def prepare(self, network: Network, seed: int, scratch: Path) -> Callable[[], Path]:
-        edges, out = scratch / INPUT, scratch / "out.tsv"
-        write_table(edge_table(network), edges, header=False)
-        values = {"{edges}": edges, "{out}": out, "{seed}": seed, "{n}": network.n}
-        arguments = [_program(self.arguments[0], self.folder), *self.arguments[1:]]
-        for placeholder, value in values.items():
-            arguments = [argument.replace(placeholder, str(value)) for argument in arguments]
-
-        def run() -> Path:
-            status = subprocess.call(arguments, cwd=self.folder)
-            if status:
-                raise RuntimeError(f"the command ended with status {status}")
-            if not out.exists():
-                raise RuntimeError("the command wrote nothing to {out}")
-            return out
-
-        return run
+Runnable = BuiltIn | Function | Command
 
 
 @dataclass(frozen=True)
 class Entrant:
-    """A method as an experiment lists it."""
-
-    method: BuiltIn | Function | Command
-    definition: Any
-    """Plain data that changes with the method's options, and with a function that is an object."""
+    method: Runnable
+    record: MethodRecord
+    definition: str
+    """Changes with all that is known to decide its answers, the sweep apart."""
+    sweep: dict[str, list[Any]]
     watched: Watched | None = None
-    weighted: bool | None = None
+
+    def points(self) -> Iterator[Table]:
+        """The points of its sweep: one empty point if it has none."""
+        for values in itertools.product(*self.sweep.values()):
+            yield dict(zip(self.sweep, values, strict=True))
+
+    @property
+    def point_count(self) -> int:
+        return math.prod(map(len, self.sweep.values()))
 
 
-def _program(name: str, folder: Path) -> str:
-    """A bare `python` is ours, which has the libraries even if its environment is not active."""
-    if name == "python":
-        return sys.executable
-    found = shutil.which(str(folder / name) if "/" in name else name)
-    if found is None:
-        raise InputError(
-            f"the program {name!r} was not found, or is not executable. The command is a list of "
-            "arguments, and no shell reads it. Write a program in this folder as ./name."
-        )
-    return found
+def resolve(name: str, spec: Spec, folder: Path, task: Task) -> Entrant:
+    if name not in spec.custom and name not in task.methods:
+        known = [*task.methods.built_in, *task.methods.plug_ins, *spec.custom]
+        raise unknown("method", name, known)
+    entry = _parsed(spec.custom.get(name, {"method": name}))
+    kind = _built_in if entry.method is not None else _function if entry.function else _command
+    entrant = kind(entry, watching(folder, entry.depends), task)
+    record = replace(
+        entrant.record,
+        given=list(entry.given),
+        weighted=spec.weighted if entry.weighted is None else entry.weighted,
+        version=None if entry.version is None else str(entry.version),
+    )
+    facts = entrant.definition, record.given, record.weighted, record.version, entry.depends
+    return replace(entrant, record=record, definition=digest(facts))
 
 
-def resolve(name: str, custom: dict[str, dict[str, Any]], folder: Path, task: Task) -> Entrant:
-    if name not in custom:
-        if name not in task.methods:
-            raise unknown("method", name, [*task.methods.built_in, *task.methods.plug_ins, *custom])
-        return _built_in(name, {}, task)
-    table = dict(custom[name])
+def _parsed(table: Table) -> Custom:
+    table = dict(table)
     if isinstance(table.get("command"), str):
         raise InputError('command must be a list of arguments: ["python", "mine.py", "{edges}"].')
+    if isinstance(table.get("given"), str):
+        table["given"] = [table["given"]]
     if "method" in table:  # A built-in method's options may stand beside it.
         loose = {key: table.pop(key) for key in table.keys() - keys_of(Custom).keys()}
         table["options"] = {**table.get("options", {}), **loose}
         if "weighted" in table["options"]:
             table["weighted"] = table["options"].pop("weighted")
     entry = parse(Custom, table)
-    if sum(kind is not None for kind in (entry.command, entry.function, entry.method)) != 1:
+    if sum(bool(kind) for kind in (entry.command, entry.function, entry.method)) != 1:
         raise InputError("give exactly one of command, function and method.")
-    if entry.method is not None:
-        entrant = _built_in(entry.method, entry.options, task)
-    else:
-        depends = tuple(os.path.abspath(folder / os.path.expanduser(p)) for p in entry.depends)
-        for path in depends:
-            if not os.path.exists(path):
-                raise InputError(f"depends names {path}, which does not exist.")
-        entrant = (_function if entry.command is None else _command)(
-            entry, Watched(folder, depends)
-        )
-    extras = [entry.version, entry.depends] if entry.version is not None or entry.depends else []
-    return replace(entrant, definition=[*entrant.definition, *extras], weighted=entry.weighted)
+    named = [*entry.options, *entry.sweep, *entry.given]
+    for name in named:
+        if named.count(name) > 1:
+            raise InputError(f"{name} stands in more than one of options, sweep and given.")
+    return replace(entry, sweep=_checked_sweep(entry.sweep))
 
 
-def _built_in(name: str, options: dict[str, Any], task: Task) -> Entrant:
-    checked = task.methods[name].options.check(options)
-    definition = [name, fingerprints.of_object(checked), task.methods.plug_in_version(name)]
-    return Entrant(BuiltIn(name, checked), definition)
+def _checked_sweep(sweep: Table) -> dict[str, list[Any]]:
+    for name, values in sweep.items():
+        if not is_list(values) or len(values) == 0:
+            raise InputError(f"in sweep, {name} needs a list of values, such as [0.1, 0.5].")
+        if name in ("seed", "edges", "out"):
+            raise InputError(f"{name} is set by the experiment, and cannot be swept.")
+    if math.prod(map(len, sweep.values())) > _MOST_POINTS:
+        raise InputError(f"the sweep has over {_MOST_POINTS:,} points. Use fewer values.")
+    lists = {k: v.tolist() if hasattr(v, "tolist") else list(v) for k, v in sweep.items()}
+    for name, values in lists.items():
+        shown = plain(values)
+        if any(value in shown[:place] for place, value in enumerate(shown)):
+            raise InputError(f"in sweep, {name} has a value twice.")
+    return lists
 
 
-def _command(entry: Custom, watched: Watched) -> Entrant:
-    arguments, folder = entry.command or [], watched.folder
+def _built_in(entry: Custom, watched: Watched, task: Task) -> Entrant:
+    name = entry.method or ""
+    declared = task.methods[name].options
+    if "k" in entry.given and "k" not in declared:
+        raise InputError(f"{name} cannot be given k, as it finds the number of communities itself.")
+    varied = {key: values[0] for key, values in entry.sweep.items()} | dict.fromkeys(entry.given, 2)
+    checked = declared.check(entry.options | varied)
+    sweep = {
+        key: [declared.check(checked | {key: value})[key] for value in values]
+        for key, values in entry.sweep.items()
+    }
+    options = {
+        key: value for key, value in (declared.defaults | checked).items() if key not in varied
+    }
+    definition = digest(name, plain(options), task.methods.plug_in_version(name))
+    return Entrant(
+        BuiltIn(name, options), MethodRecord("built-in", name, plain(options)), definition, sweep
+    )
+
+
+def _command(entry: Custom, watched: Watched, task: Task) -> Entrant:
     if entry.options:
         raise InputError("a command takes its options as arguments.")
-    for placeholder in "{edges}", "{out}":
-        if not any(placeholder in argument for argument in arguments):
-            raise InputError(f"the command needs {placeholder} among its arguments.")
-    line = (_program(arguments[0], folder), *arguments[1:])
-    script = arguments[1] if len(arguments) > 1 else ""
-    if script.endswith(".py") and "{" not in script and not (folder / script).is_file():
-        raise InputError(f"the script {folder / script} does not exist.")
-    return Entrant(Command(arguments, folder), [arguments], replace(watched, command=line))
+    command = Command(entry.command or [], watched.folder)
+    watched = replace(watched, command=(command.program, *command.arguments[1:]))
+    command.check([*entry.sweep, *entry.given])
+    record = MethodRecord("command", shlex.join(command.arguments))
+    return Entrant(command, record, digest(command.arguments), entry.sweep, watched)
 
 
-def _function(entry: Custom, watched: Watched) -> Entrant:
-    target, module, by_value = entry.function, "", ""
-    if isinstance(target, str) and all(target.partition(":")):
-        module = target.partition(":")[0]
-    elif not callable(target):
-        raise InputError(f'function={target!r}: write it as "module:name".')
-    elif home := sys.modules.get(getattr(target, "__module__", "")):
-        by_value = "" if fingerprints.is_library(home) else home.__name__
-    try:
-        pickled = _pickled((target, entry.options), by_value)
-        definition = [fingerprints.of_object([target, entry.options], by_value), entry.graph]
-    except Exception as error:
-        raise InputError(f"the function cannot be sent to a worker: {error}") from None
-    watched = replace(
-        watched,
-        module=module.partition(".")[0],
-        tenant=module or digest(fingerprints.of_object(target, by_value)),
-        named=frozenset(named_data(pickled, {str(watched.folder), os.getcwd()})),
-    )
-    return Entrant(Function(pickled, entry.graph, watched.folder), definition, watched)
-
-
-def _pickled(value: Any, by_value: str) -> bytes:
-    """With the user's own module by value, so that workers run the code that was fingerprinted."""
-    if not by_value:
-        return bytes(cloudpickle.dumps(value))
-    cloudpickle.register_pickle_by_value(sys.modules[by_value])
-    try:
-        return bytes(cloudpickle.dumps(value))
-    finally:
-        cloudpickle.unregister_pickle_by_value(sys.modules[by_value])
+def _function(entry: Custom, watched: Watched, task: Task) -> Entrant:
+    function = user_function(entry.function, entry.options, watched)
+    library = function.name.partition(":")[0].partition(".")[0]
+    graph = entry.graph or _GRAPH_OF.get(library, "network")
+    record = MethodRecord("function", function.name, plain(entry.options))
+    definition = digest(function.fingerprint, graph)
+    return Entrant(Function(function, graph), record, definition, entry.sweep, function.watched)

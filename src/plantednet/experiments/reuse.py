@@ -6,10 +6,11 @@ files that it turned out to depend on, and holds only while those are as they we
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
+from plantednet.errors import InputError
 from plantednet.experiments.dependencies.places import Places, in_words
 from plantednet.experiments.dependencies.suspects import MOST_FILES
 from plantednet.experiments.dependencies.watch import EDITED, UNWATCHED, WRITTEN, Manifest
@@ -28,30 +29,44 @@ class Rows:
         self._store, self._places = store, Places(folder)
         self._turn = threading.Lock()
         self._latest: dict[str, tuple[Manifest, str]] = {}
+        self.current: dict[str, Record] = {}
+        """By the key of its job, the latest record that holds."""
         self.refresh()
 
-    def refresh(self) -> None:
-        """Look at the files again."""
+    def refresh(self, names: Collection[str] | None = None) -> None:
+        """Look at the files again, for the named methods or for all."""
         self._states: Manifest = {}
         self._changes: dict[str, list[str]] = {}
         self._outputs = self._find_outputs()
-        self.current: dict[str, Record] = {
-            key.partition("+")[0]: record
-            for key, record in self._store.records.items()
-            if "manifest" not in record or not self._changed(record)
-        }
-        """By the key of its job, the latest record that holds."""
+
+        def is_meant(record: Record) -> bool:
+            return names is None or record.get("of") in names
+
+        self.current = {key: row for key, row in self.current.items() if not is_meant(row)}
+        for key, record in self._store.records.items():
+            if is_meant(record) and ("manifest" not in record or not self._changed(record)):
+                self.current[key.partition("+")[0]] = record
 
     def add(self, job: Job, record: Record) -> None:
-        key = job.key
         if "manifest" in record:
             with self._turn:
                 name = self._store_manifest(job.name, record["manifest"])
             origin = {"slot": job.slot, "of": job.name, "definition": job.definition}
-            # Each version keeps its own row, so undoing an edit brings the rows back.
-            key, record = f"{job.key}+{name}", record | origin | {"manifest": name}
-        self._store.add(key, record)
-        self.current[job.key] = record
+            record = record | origin | {"manifest": name}
+        self._put(job.key, record)
+
+    def extend(self, job: Job, outcome: Record) -> None:
+        """Add further scores to a row. If that fails, the row is not the one to blame."""
+        if outcome["status"] != "ok":
+            raise InputError(
+                f"A stored answer of {job.name} cannot be scored: {outcome['message']}"
+            )
+        self._put(job.key, self.current[job.key] | outcome["more"])
+
+    def _put(self, key: str, record: Record) -> None:
+        # Each version keeps its own row, so undoing an edit brings the rows back.
+        self._store.add(f"{key}+{record['manifest']}" if "manifest" in record else key, record)
+        self.current[key] = record
 
     def _store_manifest(self, method: str, manifest: Manifest) -> str:
         if method not in self._latest or self._latest[method][0] != manifest:
@@ -131,7 +146,8 @@ class Rows:
     def edited_midway(self, jobs: Iterable[Job]) -> dict[str, str]:
         """The methods whose rows are not all of one version, each with the files that differ."""
         self._outputs = self._find_outputs()
-        used = {(job.name, self.current[job.key]["manifest"]) for job in jobs if job.slot}
+        rows = (self.current[job.key] for job in jobs if job.slot)
+        used = {(row["of"], row["manifest"]) for row in rows}
         states, files = dict[tuple[str, str], str](), defaultdict[str, set[str]](set)
         for method, name in used:
             for file, state in self._inputs(name).items():

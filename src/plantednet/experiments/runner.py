@@ -5,33 +5,32 @@ import re
 import shlex
 import sys
 import tempfile
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from plantednet import __version__
 from plantednet.errors import InputError, log, unknown
 from plantednet.experiments import spec
+from plantednet.experiments.index import write_index
 from plantednet.experiments.outputs import Outputs
-from plantednet.experiments.plan import Plan, libraries
+from plantednet.experiments.plan import Plan
 from plantednet.experiments.results import RECORD, TABLE, Results, is_sample
 from plantednet.experiments.reuse import Rows
+from plantednet.experiments.schedule import Groups, Schedule
 from plantednet.experiments.store import Store, open_store, require_results_folder
 from plantednet.experiments.table import tabulate
-from plantednet.experiments.work import Instance
+from plantednet.experiments.work import Instance, Rescore
 from plantednet.experiments.workers.cluster import run_on_cluster
 from plantednet.experiments.workers.job import Job
 from plantednet.experiments.workers.local import run_locally
-from plantednet.experiments.workers.worker import Work
+from plantednet.experiments.workers.worker import Record, Work
 from plantednet.runtime.cluster import connected
 from plantednet.runtime.files import PathLike
 from plantednet.runtime.forks import require_unforked
 from plantednet.runtime.machine import resolve_threads
 from plantednet.runtime.seeds import resolve_seed
 
-Records = dict[str, dict[str, Any]]
 _PICTURE = "picture"
 
 
@@ -61,60 +60,94 @@ def execute(
     workers = resolve_threads(workers, "workers")
     if out is not None:
         require_results_folder(Path(out), force)
-    plan = Plan.of(loaded := spec.load(experiment))
-    specification = loaded.spec
+    plan = Plan.of(spec.load(experiment))
     with contextlib.ExitStack() as stack:
         client = stack.enter_context(connected(client))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
-        store = stack.enter_context(open_store(folder))
-        seed = root_seed(plan, store.records)
-        rows, command = Rows(store, loaded.folder), _command(experiment, folder)
+        store, command = stack.enter_context(open_store(folder)), _command(experiment, folder)
+        schedule = _schedule(plan, store, folder)
         if not force and (folder / RECORD).exists() and (folder / TABLE).exists():
-            _refuse_other_results(folder, command, plan, seed, store.records)
-        if store.records.get("seed") != {"value": seed}:
-            store.add("seed", {"value": seed})
-        outputs = Outputs(folder)
-
-        def compute(groups: list[list[Job]]) -> None:
-            with _progress(sum(map(len, groups))) as advance:
-
-                def finish(job: Job, record: dict[str, Any]) -> None:
-                    if job.key == _PICTURE:
-                        record = _keep_picture(job, record, outputs)
-                    rows.add(job, record)
-                    advance()
-
-                if client is None:
-                    run_locally(groups, workers, specification.timeout, finish)
-                else:
-                    run_on_cluster(groups, client, specification.timeout, finish)
-
-        groups = _remaining(plan, seed, rows, retry, keep)
-        if out is not None and reporter:
-            groups += _picture_jobs(plan, seed, store.records, folder, reporter)
-        compute(groups)
-        _settle_edits(plan, seed, rows, compute)
-        table, parameters = tabulate(plan, seed, rows.current)
-        results = Results(
-            table,
-            title=loaded.title,
-            seed=seed,
-            replicates=specification.replicates,
-            methods=list(plan.methods),
-            scores=plan.scores,
-            rank_by=plan.rank_by,
-            measures=list(dict.fromkeys(specification.measures)),
-            blocks=plan.blocks,
-            parameters=parameters,
-            source=loaded.text,
-            command=command,
-            versions={"plantednet": __version__, **libraries()},
-        )
+            _refuse_other_results(folder, command, schedule, store)
+        if store.records.get("seed") != {"value": schedule.seed}:
+            store.add("seed", {"value": schedule.seed})
+        run = _Run(schedule, Outputs(folder), workers, client)
+        run.complete(retry, keep, None if out is None else reporter)
+        results, addresses = tabulate(schedule, command)
         if out is not None:
-            results.write(outputs)
+            results.write(run.outputs)
+            write_index(addresses, run.outputs)
             if reporter:
-                reporter.write(results, outputs)
+                reporter.write(results, run.outputs)
     return results
+
+
+@dataclass(frozen=True)
+class _Run:
+    schedule: Schedule
+    outputs: Outputs
+    workers: int
+    client: Any
+
+    def complete(self, retry: bool, keep: str | Sequence[str], reporter: Reporter | None) -> None:
+        schedule = self.schedule
+        _keep(schedule, keep)
+        self._compute(_explained(schedule, schedule.pending_generations(retry)), "Generating")
+        self._settle_edits(schedule.generations, schedule.pending_generations)
+        schedule.learn()
+        self._compute(_explained(schedule, schedule.pending(retry)) + self._picture(reporter))
+        self._settle_edits(schedule.all_jobs, schedule.pending)
+        scores = schedule.plan.scores
+        schedule.learn()
+        if schedule.plan.scores != scores:  # A method has answered with a cover.
+            self._compute(schedule.pending(retry=False), "Scoring")
+
+    def _compute(self, groups: Groups, title: str = "Running") -> None:
+        if not groups:
+            return
+        timeout = self.schedule.plan.spec.timeout
+        with _progress(title, sum(map(len, groups))) as advance:
+
+            def finish(job: Job, record: Record) -> None:
+                if job.key == _PICTURE:
+                    record = self._keep_picture(job, record)
+                self.schedule.finish(job, record)
+                advance()
+
+            if self.client is None:
+                run_locally(groups, self.workers, timeout, finish)
+            else:
+                run_on_cluster(groups, self.client, timeout, finish)
+
+    def _settle_edits(
+        self, jobs: Callable[[], Iterable[Job]], pending: Callable[[bool], Groups]
+    ) -> None:
+        """No table may hold two versions of one method."""
+        rows = self.schedule.rows
+        if not (edited := rows.edited_midway(jobs())):
+            return
+        for name, cause in edited.items():
+            log.warning(f"{name}: {cause} during the run, so its earlier rows are computed again.")
+        rows.refresh(edited)
+        self._compute(pending(False))
+        for name, cause in rows.edited_midway(jobs()).items():
+            raise InputError(
+                f"{name}: {cause} during the run again, so its rows are of several versions. Run "
+                f"the same command when the edits are done, or accept them with --keep "
+                f"{shlex.quote(name)}."
+            )
+
+    def _picture(self, reporter: Reporter | None) -> Groups:
+        first = next(self.schedule.replicates()).instance
+        is_drawn = self.schedule.rows.current.get(_PICTURE, {}).get("of") == first.key
+        if not reporter or (is_drawn and (self.outputs.folder / "figures/sample.png").exists()):
+            return []
+        return [[Job(_PICTURE, first.key, reporter.picture(first), is_method=False)]]
+
+    def _keep_picture(self, job: Job, record: Record) -> Record:
+        for suffix, content in record.get("files", {}).items():
+            self.outputs.write(f"figures/sample.{suffix}", content)
+        self.outputs.remove_outdated(is_sample)
+        return {"of": job.name}
 
 
 def require_posix() -> None:
@@ -125,35 +158,31 @@ def require_posix() -> None:
         )
 
 
-def _remaining(
-    plan: Plan, seed: int, rows: Rows, retry: bool, keep: str | Sequence[str]
-) -> list[list[Job]]:
-    """The jobs to run, after saying why any of them runs again."""
-    for name in [keep] if isinstance(keep, str) else keep:
-        if name not in (own := [k for k, entrant in plan.methods.items() if entrant.watched]):
-            raise unknown("function or command to keep", name, own)
-        log.warning(f"{name}: kept {rows.keep(name, plan.all_jobs(seed)):,} rows from before.")
-    groups = pending(plan, seed, rows.current, retry)
-    for cause in rows.causes(job for group in groups for job in group):
+def _schedule(plan: Plan, store: Store, folder: Path) -> Schedule:
+    """A drawn seed is kept, so that an experiment without one still resumes."""
+    stored = store.records.get("seed", {}).get("value")
+    seed = resolve_seed(stored if plan.spec.seed is None else plan.spec.seed)
+    return Schedule(plan, seed, Rows(store, plan.experiment.folder), folder.absolute())
+
+
+def _keep(schedule: Schedule, keep: str | Sequence[str]) -> None:
+    if not keep:
+        return
+    names = [keep] if isinstance(keep, str) else keep
+    generators = {job.name for job in schedule.generations() if job.watched}
+    methods = [name for name, entrant in schedule.plan.methods.items() if entrant.watched]
+    # Generators come first, since they decide which networks the methods' rows are of.
+    for name in sorted(names, key=lambda name: name not in generators):
+        if name not in generators and name not in methods:
+            raise unknown("function or command to keep", name, [*methods, *generators])
+        jobs = schedule.generations() if name in generators else schedule.all_jobs()
+        log.warning(f"{name}: kept {schedule.rows.keep(name, jobs):,} rows from before.")
+
+
+def _explained(schedule: Schedule, groups: Groups) -> Groups:
+    for cause in schedule.rows.causes(job for group in groups for job in group):
         log.warning(cause)
     return groups
-
-
-def _settle_edits(
-    plan: Plan, seed: int, rows: Rows, compute: Callable[[list[list[Job]]], None]
-) -> None:
-    """No table may hold two versions of one method."""
-    if not (edited := rows.edited_midway(plan.all_jobs(seed))):
-        return
-    for name, cause in edited.items():
-        log.warning(f"{name}: {cause} during the run, so its earlier rows are computed again.")
-    rows.refresh()
-    compute(pending(plan, seed, rows.current, retry=False))
-    for name, cause in rows.edited_midway(plan.all_jobs(seed)).items():
-        raise InputError(
-            f"{name}: {cause} during the run again, so its rows are of several versions. Run the "
-            f"same command when the edits are done, or accept them with --keep {shlex.quote(name)}."
-        )
 
 
 def _command(experiment: PathLike | dict[str, Any], folder: Path) -> str:
@@ -166,12 +195,10 @@ def _what_ran(command: str) -> str:
     return re.split(r" --out|\(", command)[0]
 
 
-def _refuse_other_results(
-    folder: Path, command: str, plan: Plan, seed: int, records: Records
-) -> None:
+def _refuse_other_results(folder: Path, command: str, schedule: Schedule, store: Store) -> None:
     """The same file may have been edited beyond recognition, but another file is another study."""
-    stored = {key.partition("+")[0] for key in records}
-    if any(job.key in stored for job in plan.all_jobs(seed)):
+    stored = {key.partition("+")[0] for key in store.records}
+    if any(job.key in stored for job in schedule.all_jobs()):
         return
     earlier = Results.read(folder).command
     if _what_ran(earlier) != _what_ran(command):
@@ -184,65 +211,29 @@ def _refuse_other_results(
 def describe_plan(experiment: PathLike, out: Path | None, retry: bool, keep: Sequence[str]) -> str:
     """Check an experiment, and say how large it is. Nothing is written."""
     require_posix()
-    plan, store = Plan.of(spec.load(experiment)), Store(out, read_only=True)
-    home = plan.experiment.folder
-    groups = _remaining(plan, root_seed(plan, store.records), Rows(store, home), retry, keep)
-    jobs = [job for group in groups for job in group]
+    plan = Plan.of(spec.load(experiment))
+    schedule = _schedule(plan, Store(out, read_only=True), out or Path())
+    _keep(schedule, keep)
+    _explained(schedule, schedule.pending_generations(retry))
+    schedule.learn()
+    jobs = [job for group in _explained(schedule, schedule.pending(retry)) for job in group]
     runs = sum(job.is_method for job in jobs)
+    scorings = sum(isinstance(job.work, Rescore) for job in jobs)
+    counts = sorted(set(map(plan.replicates, plan.settings)))
+    replicates = f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")
     return (
-        f"{len(plan.sources):,} settings × {plan.spec.replicates:,} replicates = "
-        f"{plan.network_count:,} networks; with {len(plan.methods)} methods, {plan.row_count:,} "
-        f"rows.\nTo compute: {runs:,} runs of a method and {len(jobs) - runs:,} measures."
-    )
-
-
-def root_seed(plan: Plan, records: Records) -> int:
-    """A drawn seed is kept, so that an experiment without one still resumes."""
-    given = plan.spec.seed
-    return resolve_seed(records.get("seed", {}).get("value") if given is None else given)
-
-
-def pending(plan: Plan, seed: int, records: Records, retry: bool) -> list[list[Job]]:
-    """The jobs that remain, network by network.
-
-    Changing from one user's function to another's costs a new process, so each has a round.
-    """
-    tenants = [entrant.watched.tenant for entrant in plan.methods.values() if entrant.watched]
-    rounds: dict[str, list[list[Job]]] = {tenant: [] for tenant in tenants if tenant} or {"": []}
-    for _, instance in plan.instances(seed):
-        groups = defaultdict(list)
-        for job in {job.key: job for job in plan.jobs(instance)}.values():
-            if not plan.is_done(job, records.get(job.key), retry):
-                groups[(job.watched and job.watched.tenant) or next(iter(rounds))].append(job)
-        for tenant, group in groups.items():
-            rounds[tenant].append(group)
-    return [group for groups in rounds.values() for group in groups]
-
-
-def _picture_jobs(
-    plan: Plan, seed: int, records: Records, folder: Path, reporter: Reporter
-) -> list[list[Job]]:
-    _, first = next(plan.instances(seed))
-    drawn = records.get(_PICTURE, {}).get("of") == first.key
-    if drawn and (folder / "figures" / "sample.png").exists():
-        return []
-    return [[Job(_PICTURE, first.key, reporter.picture(first), is_method=False)]]
-
-
-def _keep_picture(job: Job, record: dict[str, Any], outputs: Outputs) -> dict[str, Any]:
-    for suffix, content in record.get("files", {}).items():
-        outputs.write(f"figures/sample.{suffix}", content)
-    outputs.remove_outdated(is_sample)
-    return {"of": job.name}
+        f"{len(plan.settings):,} settings × {replicates} replicates = {plan.network_count:,} "
+        f"networks; with {len(plan.methods)} methods, {plan.row_count:,} rows.\nTo compute: "
+        f"{runs:,} runs of a method and {len(jobs) - runs - scorings:,} measures."
+    ) + (f" {scorings:,} stored answers get further scores." if scorings else "")
 
 
 @contextlib.contextmanager
-def _progress(total: int) -> Iterator[Callable[[], None]]:
+def _progress(title: str, total: int) -> Iterator[Callable[[], None]]:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=console, disable=total == 0, refresh_per_second=4) as bar:
-        task = bar.add_task("Running", total=total)
+    with Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bar:
+        task = bar.add_task(title, total=total)
         yield lambda: bar.advance(task)

@@ -4,7 +4,7 @@ import pprint
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from plantednet.errors import InputError
 from plantednet.formats.reading import errors_name_file
@@ -39,7 +39,20 @@ class Custom:
         None
     )
     options: Annotated[Table, option("The function's keywords.")] = field(default_factory=dict)
-    graph: Annotated[GraphForm, option("The form in which a function takes it.")] = "network"
+    graph: Annotated[
+        GraphForm | None,
+        option(
+            "The form in which a function takes the graph. By default network, or their own for "
+            "the functions of cdlib, networkx and igraph."
+        ),
+    ] = None
+    given: Annotated[
+        tuple[Literal["k"], ...],
+        option('["k"] passes the planted number of communities.', shown_as="list"),
+    ] = ()
+    sweep: Annotated[Table, option("For each option to vary, a list of its values.")] = field(
+        default_factory=dict
+    )
     depends: Annotated[
         tuple[str, ...], option("Further files and folders that its answers depend on.")
     ] = ()
@@ -51,7 +64,7 @@ class Custom:
 class Spec:
     """The top of the file. The task's own options stand there too."""
 
-    networks: Annotated[list[Table], option("The [[networks]] tables.")]
+    networks: Annotated[list[Any], option("The [[networks]] tables. In Python, also networks.")]
     title: Annotated[str | None, option("Of the report. By default the file's name.")] = None
     task: Annotated[str, option(f"One of {', '.join(TASKS)}.")] = "communities"
     seed: Annotated[

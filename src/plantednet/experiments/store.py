@@ -11,7 +11,7 @@ from typing import Any
 from plantednet.errors import InputError
 from plantednet.runtime.files import exclusive
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ROWS = "rows.jsonl"
 
 
@@ -67,6 +67,6 @@ def require_results_folder(folder: Path, force: bool) -> None:
 @contextlib.contextmanager
 def open_store(folder: Path) -> Iterator[Store]:
     with exclusive(folder), contextlib.closing(Store(folder)) as store:
-        if "format" not in store.records:
+        if store.records.get("format") != {"version": FORMAT_VERSION}:
             store.add("format", {"version": FORMAT_VERSION})
         yield store

@@ -1,7 +1,6 @@
 """Dask distributed, which is optional."""
 
 import contextlib
-import itertools
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -58,19 +57,24 @@ def cluster_map(
     threads = sum(client.nthreads().values())
     if threads == 0:
         log.warning("Waiting for the scheduler to have workers.")
-    tags, finished = {}, as_completed(loop=client.loop)
+    tags, sizes, finished = dict[Any, T](), dict[Any, int](), as_completed(loop=client.loop)
 
-    def submit(count: int) -> None:
-        for tag, arguments in itertools.islice(calls, count):
-            future = client.submit(function, *arguments, pure=False)
-            tags[future] = tag
+    def submit() -> None:
+        """Enough for workers that join later, unless that would take much memory."""
+        while len(tags) < 2 * threads + 2 or (len(tags) < 1000 and sum(sizes.values()) < 2**25):
+            if (call := next(calls, None)) is None:
+                return
+            future = client.submit(function, *call[1], pure=False)
+            tags[future] = call[0]
+            sizes[future] = sum(len(item) for item in call[1] if isinstance(item, bytes))
             finished.add(future)
 
     try:
-        submit(max(1000, 4 * threads))  # Enough for workers that join later.
+        submit()
         for future in finished:
+            del sizes[future]
             yield tags.pop(future), future.result()
-            submit(1)
+            submit()
     except (KilledWorker, CancelledError) as error:
         raise ConnectionError(
             f"The cluster lost the work; run it again to resume. {error}"

@@ -56,6 +56,11 @@ class Problem(ABC):
         return self._shuffled[0]
 
     @property
+    def hidden(self) -> Array:
+        """The links that methods do not see, with the network's own numbers."""
+        return np.empty((0, 2), np.int32)
+
+    @property
     def withheld(self) -> list[str]:
         """What the task itself hides from every method."""
         facts = {
@@ -80,6 +85,10 @@ class Problem(ABC):
         """A method may still be working, block by block. Our own work goes inside `pause()`."""
 
     @abstractmethod
+    def found(self, answer: Answer) -> Any:
+        """The answer as a user would have it from `detect` or `predict`."""
+
+    @abstractmethod
     def score(self, answer: Answer, names: Sequence[str]) -> dict[str, Any]:
         """The scores, and any other columns of the row."""
 
@@ -96,6 +105,8 @@ class Task:
     """The first is the one to rank by."""
     usual_cover_scores: tuple[str, ...]
     """The same, where the planted communities overlap."""
+    null_scores: tuple[str, ...] = ()
+    """What is scored on a network without communities, if the task needs them."""
 
     @cached_property
     def options(self) -> Options:

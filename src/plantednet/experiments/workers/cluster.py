@@ -5,6 +5,7 @@ Dask alone could neither time a job out nor survive one that crashes.
 
 import contextlib
 import functools
+import io
 import itertools
 import secrets
 from collections import defaultdict
@@ -14,6 +15,7 @@ import cloudpickle
 
 from plantednet import __version__
 from plantednet.errors import InputError
+from plantednet.experiments.blobs import Blob
 from plantednet.experiments.workers.job import Finish, Job
 from plantednet.experiments.workers.limits import MemoryLimit
 from plantednet.experiments.workers.sandbox import Sandbox
@@ -60,15 +62,26 @@ def _end_run(run: str) -> None:
         sandbox.close()
 
 
+class _Inlining(cloudpickle.Pickler):  # type: ignore[misc]
+    """Workers may have no disk in common with the results folder."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, Blob):
+            return Blob, (value.path, value.offset, value.length, value.hash, value.read())
+        return super().reducer_override(value)
+
+
+def _pickled(job: Job) -> bytes:
+    _Inlining(buffer := io.BytesIO()).dump((job.work, job.watched))
+    return buffer.getvalue()
+
+
 def run_on_cluster(
     groups: list[list[Job]], client: Any, timeout: float | None, finish: Finish
 ) -> None:
     run = secrets.token_hex(8)
     jobs = itertools.chain.from_iterable(groups)
-    calls = (
-        (job, (run, __version__, cloudpickle.dumps((job.work, job.watched)), timeout))
-        for job in jobs
-    )
+    calls = ((job, (run, __version__, _pickled(job), timeout)) for job in jobs)
     try:
         for job, record in cluster_map(client, _run_job, calls):
             finish(job, record)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 
+from plantednet.experiments.workers import launcher
 from plantednet.experiments.workers.worker import INPUT
 
 MOST_OUTPUT = 10**8
@@ -31,6 +32,15 @@ def _memory(processes: list[psutil.Process], shared_once: bool) -> int:
             facts = process.memory_full_info() if shared_once else process.memory_info()
             total += getattr(facts, "pss", facts.rss)
     return total
+
+
+def programs_memory(pid: int) -> int:
+    """The bytes that are now held by the programs which a worker's method has started."""
+    programs = []
+    for process in process_tree(pid)[:-1]:
+        with contextlib.suppress(psutil.Error):
+            programs += [process] * (launcher.__file__ not in process.cmdline())
+    return _memory(programs, shared_once=False)
 
 
 class MemoryLimit:

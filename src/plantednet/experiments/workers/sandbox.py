@@ -50,6 +50,8 @@ class _Worker:
         self.scratch = Path(tempfile.mkdtemp(prefix="plantednet-")).resolve()
         self.watch = Watch(self.scratch / TRACE)
         self.tenant, self.printed, self._tail = "", 0, b""
+        self.programs_peak: int | None = None
+        """The most bytes that a user's method was seen to hold in further processes."""
         environment = dict.fromkeys(_ONE_THREAD, "1") | dict(os.environ)
         environment["TMPDIR"] = str(self.scratch)  # A method's temporary files end with it.
         if memory:
@@ -124,12 +126,17 @@ class Sandbox:
         """
         worker = self._worker_for(watched.tenant if watched else "")
         worker.watch.begin()
+        worker.programs_peak = 0 if watched else None
         record, is_lost = self._attempt(worker, work, timeout)
         if is_lost:
             worker.kill()
         output = worker.take_output()
         if record["status"] != "ok":
             record["message"] += output
+        if watched and worker.programs_peak and record.get("peak_mb"):
+            # A command's own figure is that of its largest process, and a function's has none.
+            combine = max if watched.command else sum
+            record["peak_mb"] = combine([record["peak_mb"], worker.programs_peak / 1e6])
         if watched:
             record["manifest"] = worker.watch.manifest(watched)
         if is_lost:
@@ -199,6 +206,9 @@ class Sandbox:
         if worker.printed > limits.MOST_OUTPUT:
             raise OverLimitError(f"it printed more than {limits.MOST_OUTPUT / 1e6:.0f} MB.")
         limits.check_disk(worker.scratch)
+        if worker.programs_peak is not None:
+            now = limits.programs_memory(worker.process.pid)
+            worker.programs_peak = max(worker.programs_peak, now)
         if self._memory:
             self._memory.check(worker.process.pid)
 

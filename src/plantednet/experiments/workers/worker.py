@@ -4,18 +4,22 @@ import contextlib
 import errno
 import functools
 import logging
+import marshal
 import os
 import shutil
+import subprocess
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import cloudpickle
 
 from plantednet.errors import InputError, log
 from plantednet.experiments.dependencies.hook import sitecustomize
+from plantednet.experiments.workers import launcher
 
 T = TypeVar("T")
 Record = dict[str, Any]
@@ -39,6 +43,37 @@ class Context:
             self._memory.pop(slot, None)
             self._memory[slot] = key, make()
         return self._memory[slot][1]  # type: ignore[no-any-return]
+
+    def forget(self) -> None:
+        """Make room for another network."""
+        self._memory.clear()
+
+    @functools.cached_property
+    def _launcher(self) -> tuple[BinaryIO, BinaryIO, subprocess.Popen[bytes]]:
+        (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
+        theirs = their_input, their_output
+        line = [sys.executable, "-IS", launcher.__file__, *map(str, theirs)]
+        process = subprocess.Popen(line, pass_fds=theirs)
+        for descriptor in theirs:
+            os.close(descriptor)
+        return os.fdopen(requests, "wb", buffering=0), os.fdopen(replies, "rb"), process
+
+    def launch(self, arguments: list[str], folder: Path) -> tuple[float, int]:
+        """Run a program to its end, and return its seconds and its peak bytes."""
+        requests, replies, _ = self._launcher
+        with self.on_the_clock():
+            try:
+                marshal.dump((arguments, str(folder)), requests)
+                reply = marshal.load(replies)
+            except (EOFError, BrokenPipeError):
+                del self._launcher
+                raise RuntimeError("the command's parent process was killed") from None
+        if isinstance(reply, str):
+            raise RuntimeError(f"the command could not start: {reply}")
+        status, seconds, peak = reply
+        if status:
+            raise RuntimeError(f"the command ended with status {status}")
+        return seconds, peak
 
     def empty_folder(self) -> Path:
         folder = self._scratch / "job"

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from plantednet.core.communities import group_codes
 from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.formats.text import label_files
-from plantednet.tasks.communities.grouping import as_found, as_grouping, join, membership_rows
+from plantednet.runtime.arrays import Array
+from plantednet.tasks.communities.grouping import as_found, membership_rows
 from plantednet.tasks.communities.methods import METHODS
-from plantednet.tasks.communities.scores import SCORES, USUAL_COVER_SCORES, score_joined
+from plantednet.tasks.communities.scores import SCORES, USUAL_COVER_SCORES, score_answer
 from plantednet.tasks.task import Answer, Pause, Problem, Task
 
 
@@ -26,15 +28,27 @@ class Detection(Problem):
             raise InputError("the function returned None, not its communities.")
         with pause():
             rows = membership_rows(returned, self.network.n, self.own_numbers)
-            return {"nodes": rows[:, 0], "groups": rows[:, 1]}
+            nodes, groups = rows.T
+            is_partition = np.array_equal(nodes, np.arange(self.network.n))
+            return {"groups": groups} if is_partition else {"nodes": nodes, "groups": groups}
+
+    def found(self, answer: Answer) -> Array | list[set[Any]]:
+        nodes = answer.get("nodes", np.arange(self.network.n))
+        return as_found(np.column_stack([nodes, answer["groups"]]), self.network)
 
     def score(self, answer: Answer, names: Sequence[str]) -> dict[str, Any]:
-        found = as_found(np.column_stack([answer["nodes"], answer["groups"]]), self.network)
-        truth = as_grouping(self.network)
-        return score_joined(join(truth, as_grouping(found)), names) | {
+        found = self.found(answer)
+        return {
+            **score_answer(self.network, found, names),
+            **({"is_cover": True} if isinstance(found, list) else {}),
             "groups": int(answer["groups"].max(initial=-1)) + 1,
-            "planted_groups": int(truth.groups.max()) + 1,
+            "planted_groups": planted_groups(self.network),
         }
+
+
+def planted_groups(network: Network) -> int | None:
+    rows = network.membership_rows()
+    return None if rows is None else int(group_codes(rows[:, 1]).max(initial=-1)) + 1
 
 
 COMMUNITIES = Task(
@@ -46,4 +60,5 @@ COMMUNITIES = Task(
     needs_labels=True,
     usual_scores=("ami", "nmi"),
     usual_cover_scores=USUAL_COVER_SCORES,
+    null_scores=("found_modularity",),
 )

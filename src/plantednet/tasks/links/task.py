@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from plantednet.core.network import Network
+from plantednet.core.pairs import lower_first
 from plantednet.errors import InputError
 from plantednet.formats.text import lines
 from plantednet.measures.perturbation import split_edges
@@ -20,6 +21,8 @@ from plantednet.tasks.links.methods import PREDICTORS
 from plantednet.tasks.links.pair_scores import as_prediction
 from plantednet.tasks.links.scores import LINK_SCORES, Ranks, Tally
 from plantednet.tasks.task import Answer, Pause, Problem, Task, shuffle
+
+MOST_KEPT_PAIRS = 10**6
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +55,34 @@ class LinkPrediction(Problem):
         with pause():
             prediction = as_prediction(returned, shown)
         tally = Tally(prediction.scores(hidden), math.comb(shown.n, 2) - len(shown.edges))
-        for _, scores in prediction.blocks():
+        listed: list[tuple[Array, Array]] = [(np.empty((0, 2), np.int32), np.empty(0))]
+        count = 0
+        for pairs, scores in prediction.blocks():
             with pause():
                 tally.add(scores)
+                count += len(scores)
+                listed = (
+                    [*listed, (pairs.copy(), scores.copy())] if count <= MOST_KEPT_PAIRS else []
+                )
         with pause():
-            ranks = tally.ranks(prediction.unlisted)
-            return {name: np.asarray(values) for name, values in vars(ranks).items()}
+            # The ranks give every score, so a huge list of pairs can be left out.
+            answer = {k: np.asarray(v) for k, v in vars(tally.ranks(prediction.unlisted)).items()}
+            if listed:
+                pairs, scores = map(np.concatenate, zip(*listed, strict=True))
+                answer |= {"pairs": self.own_numbers[pairs], "scores": scores}
+            return answer
+
+    @property
+    def hidden(self) -> Array:
+        return lower_first(self.own_numbers[self._split[1]]).astype(np.int32)
+
+    def found(self, answer: Answer) -> tuple[Array, Array]:
+        if "pairs" not in answer:
+            raise InputError(
+                f"This answer scored over {MOST_KEPT_PAIRS:,} pairs, so only the ranks of the "
+                "hidden links were kept."
+            )
+        return lower_first(answer["pairs"]).astype(np.int32), answer["scores"]
 
     def score(self, answer: Answer, names: Sequence[str]) -> dict[str, Any]:
         ranks = Ranks(answer["hidden"], answer["tied"], answer["above"], int(answer["non_edges"]))

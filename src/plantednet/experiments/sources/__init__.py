@@ -1,0 +1,1 @@
+"""Where an experiment's networks come from: models, files, functions and objects."""
