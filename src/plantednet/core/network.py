@@ -194,7 +194,7 @@ class Network(NetworkFields):
             object,
             option(
                 "An answer to draw in place of the network's own communities. Each of its groups "
-                "has the colour of the planted one that it best matches, and a cross marks each "
+                "has the colour of the planted one that it best matches, and a ring marks each "
                 "node outside that matching or left out.",
                 shown_as="labels, mapping, node sets or None",
             ),

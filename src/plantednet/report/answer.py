@@ -68,13 +68,13 @@ class Answer:
         caption = f"{len(numbers):,} group{'s' * (len(numbers) != 1)} found"
         if not planted:
             left_out = int((groups < 0).sum())
-            caption += f"; a cross marks a node that is left out: {left_out:,}" * bool(left_out)
+            caption += f"; rings mark the nodes left out: {left_out:,}" * bool(left_out)
             return cls(groups, groups < 0, 0, caption)
         differing = np.setxor1d(*(rows[:, 1] * n + rows[:, 0] for rows in (truth, found))) % n
         is_judged = planted_groups(network) >= 0
         mistakes = is_judged & (np.bincount(differing, minlength=n) > 0)
         count = f"{mistakes.sum():,} of {is_judged.sum():,} nodes"
-        caption += f", {planted:,} planted; crosses mark the mistakes, {count}"
+        caption += f", {planted:,} planted; rings mark the mistakes: {count}"
         return cls(groups, mistakes, planted, caption)
 
     def colours(self, count: int) -> Array:

@@ -38,13 +38,11 @@ def heatmaps(
     most = 2 if width < 5 else 3 if len(lines) <= 9 else 4
     across = math.ceil(len(lines) / math.ceil(len(lines) / most))
     room = (width - 1.2) / across - 0.1
-    height = min(0.25 * len(ys), 1.5) + 0.4
+    height = max(min(0.22 * len(ys), 1.5) + 0.25, 1.1 * (len(lines) <= across))
     figure, boxes = sheet(len(lines), across, width, height, sharex=True, sharey=True)
-    for place, (box, line, grid) in enumerate(zip(boxes, lines, grids, strict=True)):
+    for box, line, grid in zip(boxes, lines, grids, strict=True):
         image = box.pcolormesh(grid, cmap=colours, norm=scale)
         box.set_title(_wrapped(line.label, room))
-        box.set_xlabel(x.label if place + across >= len(lines) else "")
-        box.set_ylabel(y.label if place % across == 0 else "")
         box.spines[:].set_visible(False)
         box.grid(False)
         box.tick_params(length=0)
@@ -55,8 +53,10 @@ def heatmaps(
         every = math.ceil(len(ys) / 9)
         names = [as_text(level_name(level, 14)) for level in ys]
         box.set_yticks(np.arange(len(ys))[::every] + 0.5, names[::every])
-        if room / len(xs) > 2.4 * em() and len(ys) <= 8:
-            _write_cells(box, grid, colours(scale(grid)))
+        if room / len(xs) > 1.6 * em() and len(ys) <= 8:
+            _write_cells(box, grid, colours(scale(grid)), room / len(xs) < 2.6 * em())
+    figure.supxlabel(x.label, size=rcParams["axes.labelsize"])
+    figure.supylabel(y.label, size=rcParams["axes.labelsize"])
     figure.colorbar(
         image, ax=boxes, label=z.label, pad=0.02, aspect=14 * figure.get_figheight() / 2
     )
@@ -67,13 +67,14 @@ def _wrapped(label: str, room: float) -> str:
     return label.replace(" (", "\n(") if text_width([label]) > room else label
 
 
-def _write_cells(box: Axes, grid: Array, colours: Array) -> None:
+def _write_cells(box: Axes, grid: Array, colours: Array, is_narrow: bool) -> None:
     is_dark = colours[..., :3] @ [0.3, 0.59, 0.11] < 0.5
     centred: dict[str, Any] = {"ha": "center", "va": "center", "size": 0.875 * 72 * em()}
     for (row, place), value in np.ndenumerate(grid):
         if not np.isnan(value):
             shade = "white" if is_dark[row, place] else "black"
             words = as_text(f"{value:z.2f}".replace("-", "−"))
+            words = words.replace("0.", ".").replace("1.00", "1") if is_narrow else words
             box.text(place + 0.5, row + 0.5, words, color=shade, in_layout=False, **centred)
 
 
@@ -92,6 +93,8 @@ def _box(box: Axes, place: int, line: Line, y: Quantity) -> None:
 def _dot(box: Axes, place: int, line: Line, y: Quantity) -> None:
     mean, low, high = interval(line.rows, y)
     if not math.isnan(mean):
+        if line.is_reference:
+            box.axvline(mean, color=line.style["color"], linestyle="-", marker="", zorder=1)
         box.plot([low, high], [place, place], color=line.style["color"], linestyle="-", marker="")
         box.plot(mean, place, **line.style | {"linestyle": "none"})
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -15,6 +16,8 @@ from plantednet.report.sheet import em, light_grid, log_scale, sheet, text_width
 from plantednet.report.wording import Quantity, as_text, level_name
 from plantednet.runtime.arrays import Array
 
+MOST_BANDS = 4
+
 
 @dataclass(frozen=True)
 class Line:
@@ -22,6 +25,8 @@ class Line:
     """As Matplotlib takes it."""
     rows: pl.DataFrame
     style: dict[str, Any]
+    is_reference: bool = False
+    """Whether it only stands behind the others, for comparison, and so has no interval."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +42,8 @@ def levels_of(values: pl.Series) -> list[Any]:
     return (values.sort() if values.dtype.is_numeric() else values).to_list()
 
 
-def interval(rows: pl.DataFrame | None, y: Quantity) -> tuple[float, float, float]:
+def interval(rows: pl.DataFrame, y: Quantity) -> tuple[float, float, float]:
     """The mean, and the two ends of its 95% interval."""
-    if rows is None:
-        return math.nan, math.nan, math.nan
     if y.geometric:
         rows = rows.filter(pl.col(y.column) > 0).with_columns(pl.col(y.column).log())
     mean, half = mean_and_margin(rows, y.column)
@@ -53,9 +56,13 @@ def _is_scale(levels: list[Any]) -> bool:
     return all(type(level) in (int, float) and math.isfinite(level) for level in levels)
 
 
-def has_bands(levels: list[Any], lines: int) -> bool:
-    """Many bands would hide each other, so those intervals are bars that stand side by side."""
-    return lines <= 4 and len(levels) > 1 and _is_scale(levels)
+def has_bands(levels: list[Any], lines: Sequence[Line], y: Quantity) -> bool:
+    """Many bands would hide each other, so those intervals are bars that stand side by side.
+
+    Costs lie far apart, and a shift would blur their slopes.
+    """
+    is_few = sum(not line.is_reference for line in lines) <= MOST_BANDS
+    return (is_few or y.geometric) and len(levels) > 1 and _is_scale(levels)
 
 
 def _wants_log(x: Array) -> bool:
@@ -66,12 +73,8 @@ def _wants_log(x: Array) -> bool:
     return bool(logs.std() < 0.5 * plain.std())
 
 
-def _places(levels: list[Any], is_log: bool, count: int) -> Array:
-    """Where each of `count` lines has each level: side by side, unless they have bands."""
-    is_scale = _is_scale(levels)
-    x = np.array(levels if is_scale else range(len(levels)), float)
-    if has_bands(levels, count):
-        return np.tile(x, (count, 1))
+def _side_by_side(x: Array, is_scale: bool, is_log: bool, count: int) -> Array:
+    """Where each of `count` lines has each level."""
     x = np.log(x) if is_log else x
     gap = np.diff(x).min() if len(x) > 1 else 1
     room = min(0.45 * gap, 0.009 * count * (np.ptp(x) or 1)) if is_scale else 0.7
@@ -79,32 +82,39 @@ def _places(levels: list[Any], is_log: bool, count: int) -> Array:
     return np.exp(places) if is_log else places
 
 
-def draw_panel(box: Axes, panel: Panel, x: Quantity, levels: list[Any], width: float) -> None:
+def _points(line: Line, x: Quantity, y: Quantity, levels: list[Any]) -> tuple[list[int], Array]:
+    """The levels that the line has, and its mean and interval at each."""
+    needed = {"setting", CROSS_FITTED, x.column, y.column}.intersection(line.rows.columns)
+    cells = line.rows.select(needed).partition_by(x.column, as_dict=True)
+    shown = [place for place, level in enumerate(levels) if (level,) in cells]
+    return shown, np.array([interval(cells[levels[i],], y) for i in shown]).reshape(-1, 3).T
+
+
+def _draw_panel(box: Axes, panel: Panel, x: Quantity, levels: list[Any], width: float) -> None:
     """`width` is about the panel's, in inches."""
-    is_scale, y = _is_scale(levels), panel.y
+    is_scale, is_banded = _is_scale(levels), has_bands(levels, panel.lines, panel.y)
     ticks = np.array(levels if is_scale else range(len(levels)), float)
     is_log = is_scale and (x.log or _wants_log(ticks))
-    for line, places in zip(panel.lines, _places(levels, is_log, len(panel.lines)), strict=True):
-        needed = {"setting", CROSS_FITTED, x.column, y.column}.intersection(line.rows.columns)
-        rows = line.rows.select(needed)
-        cells = rows.partition_by(x.column, as_dict=True)
-        shown = [place for place, level in enumerate(levels) if (level,) in cells]
-        if not shown:
-            continue
-        mean, low, high = np.array([interval(cells[levels[i],], y) for i in shown]).T
+    shifted = iter(_side_by_side(ticks, is_scale, is_log, len(panel.lines)))
+    for line in panel.lines:
+        shown, (mean, low, high) = _points(line, x, panel.y, levels)
+        places = (ticks if is_banded or (line.is_reference and is_scale) else next(shifted))[shown]
         colour, style = line.style["color"], dict(line.style)
         if not is_scale:  # Names have no order, so no line joins them.
             style["linestyle"] = "none"
-        elif len(shown) > 1 and np.isfinite(mean).all():
-            style["markevery"] = math.ceil(len(shown) / (9 * width))
-        box.plot(places[shown], mean, **style)
-        if has_bands(levels, len(panel.lines)) and len(shown) > 1:
-            box.fill_between(places[shown], low, high, color=colour, alpha=0.18, linewidth=0)
+        elif np.isfinite(mean).all():
+            style["markevery"] = math.ceil(len(shown) / (7 * width)) or None
+        if not is_banded:  # The bars must stand out from the lines that cross them.
+            style.setdefault("linewidth", 0.7 * rcParams["lines.linewidth"])
+        box.plot(places, mean, **style)
+        if line.is_reference:
+            continue
+        if is_banded and len(shown) > 1:
+            box.fill_between(places, low, high, color=colour, alpha=0.18, linewidth=0)
         else:
-            gaps = np.full(len(shown), np.nan)
-            bars = np.column_stack([low, high, gaps]).ravel()
-            plain: dict[str, Any] = {"linestyle": "-", "marker": "", "linewidth": 0.6}
-            box.plot(np.repeat(places[shown], 3), bars, color=colour, zorder=1.9, **plain)
+            bars = np.column_stack([low, high, np.full(len(shown), np.nan)]).ravel()
+            plain: dict[str, Any] = {"linestyle": "-", "marker": "", "solid_capstyle": "butt"}
+            box.plot(np.repeat(places, 3), bars, color=colour, zorder=1.9, **plain)
     if is_log:
         log_scale(box.xaxis)
     names = [as_text(level_name(level, 20)) for level in levels]
@@ -127,16 +137,25 @@ def curves(panels: Sequence[Panel], x: Quantity, across: int, columns: int | Non
     levels = levels_of(pl.concat([line.rows[x.column] for line in lines]))
     unjoined = {} if _is_scale(levels) else {"linestyle": "none"}
     legend = {line.label: line.style | unjoined for line in lines if line.label}
-    most = max(len(panel.lines) for panel in panels)
-    width = width_of(columns, 1 if len(panels) == 1 and most <= 8 else 2)
-    height = min(0.68 * width / across, 2.7) if across < 3 else 0.85 * width / across
+    most = max(sum(not line.is_reference for line in panel.lines) for panel in panels)
+    is_crowded = most > 8 or (most > MOST_BANDS and most * len(levels) > 60)
+    width = width_of(columns, 2 if len(panels) > 1 or is_crowded else 1)
+    shape = 0.85 if across > 2 or width / across < 2 else 0.7 if len(panels) == across else 0.55
+    height = min((shape + 0.1 * (most > 8)) * width / across, 3)
     height += 1.3 * em() * max(panel.title.count("\n") for panel in panels)
     is_shared = len({panel.y for panel in panels}) == 1
     figure, boxes = sheet(
-        len(panels), across, width, height, legend, panels[0].y.owner, sharex=True, sharey=is_shared
+        len(panels),
+        across,
+        width,
+        height,
+        legend,
+        panels[0].y.heading,
+        sharex=True,
+        sharey=is_shared,
     )
     for place, (box, panel) in enumerate(zip(boxes, panels, strict=True)):
-        draw_panel(box, panel, x, levels, width / across)
+        _draw_panel(box, panel, x, levels, width / across)
         if place + across >= len(panels):
             box.set_xlabel(x.label)
         if place % across == 0 or not is_shared:

@@ -85,13 +85,14 @@ def draw(axes: Axes, network: Network, labels: Any = None) -> str:
     axes.scatter(x, y, sizes, palette[colour_of[nodes]], linewidths=0, zorder=3, rasterized=dense)
     if answer:
         wrong = answer.mistakes[nodes]
-        crosses: dict[str, Any] = {"marker": "x", "zorder": 4, "rasterized": dense}
-        area = np.clip(1.1 * sizes[wrong], 2, None)
-        widths = np.clip(np.sqrt(area) / 6, 0.25, 0.9)
-        axes.scatter(x[wrong], y[wrong], area, rcParams["text.color"], linewidths=widths, **crosses)
+        # A few rings must catch the eye, and many must not hide the colours.
+        area = np.maximum(1.5 * sizes[wrong], min(1500 / max(1, wrong.sum()), 50))
+        rings: dict[str, Any] = {"edgecolors": rcParams["text.color"], "rasterized": dense}
+        widths = np.clip(np.sqrt(area) / 8, 0.15, 0.9)
+        axes.scatter(x[wrong], y[wrong], area, "none", linewidths=widths, zorder=4, **rings)
         caption += f"\n{answer.caption}"
     if network.angles is not None:
-        _draw_density(axes, angles, colour_of, palette)
+        _draw_density(axes, angles, np.where(groups < 0, len(hues), groups % len(hues)), palette)
     axes.set(xlim=(-1.22, 1.22), ylim=(-1.22, 1.22), aspect="equal")
     axes.set_axis_off()
     return caption

@@ -27,6 +27,7 @@ _UNREMARKABLE = {("sampler", "fast"), ("overlap", 0), ("overlapping_nodes", 0)}
 _MOST_FAILURES = 100
 _MOST_OPEN_ROWS = 15
 _MOST_PARTS = 3
+_MOST_METHODS_WITHOUT_BANDS = 6
 
 
 def describe(rows: pl.DataFrame, parameters: list[str], name: str = "") -> str:
@@ -171,11 +172,13 @@ class _Report:
         text = describe(scene.rows, results.parameters, benchmark.name)
         axes = ", ".join(axis.removesuffix("_requested") for axis in benchmark.axes)
         section = Section(benchmark.name, text + (f", by {axes}." if axes else "."))
+        is_crowded = len(results.methods) > _MOST_METHODS_WITHOUT_BANDS
         section.figures = [
             *(
                 self._draw(f"curves-{number}", views.curves(scene))
                 or self._draw(f"spread-{number}", views.spread(scene))
             ),
+            *self._draw(f"bands-{number}", views.bands(scene) if is_crowded else ()),
             *self._draw(f"groups-{number}", views.groups(scene)),
             *self._draw(f"heatmap-{number}", views.heatmap(scene)),
         ]

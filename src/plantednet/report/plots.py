@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Kind = Literal[
-    "curves", "sweep", "option", "groups", "time", "memory", "ranks", "null", "heatmap", "spread",
-    "measures",
+    "curves", "bands", "sweep", "option", "groups", "time", "memory", "ranks", "null", "heatmap",
+    "spread", "measures",
 ]  # fmt: skip
 _NEEDS = {
     "curves": "a benchmark on which the chosen methods have this score",
+    "bands": "a benchmark with an axis, and methods with this score",
     "sweep": "a method with a sweep, and a benchmark with an axis",
     "option": "a method with a sweep",
     "groups": "methods that found groups in networks with planted ones",

@@ -96,18 +96,28 @@ class Scene:
                 lines[variant] = Line(label, rows.filter(is_own), style)
         return lines
 
-    def level_lines(self, rows: pl.DataFrame, columns: list[str]) -> list[Line]:
+    def level_lines(
+        self, rows: pl.DataFrame, columns: list[str], symbols: bool = True
+    ) -> list[Line]:
         """A line for each combination of the columns' values."""
         parts = _parts(rows, columns)
         if not columns:
             return [Line("", rows, line_style(0))]
         return [
-            Line(", ".join(self._equations(columns, key)), own, ordered_style(index, len(parts)))
+            Line(
+                ", ".join(self._equations(columns, key, symbols)),
+                own,
+                ordered_style(index, len(parts)),
+            )
             for index, (key, own) in enumerate(parts.items())
         ]
 
-    def _equations(self, columns: list[str], key: tuple[object, ...]) -> list[str]:
-        return [self.quantity(c).equals(value) for c, value in zip(columns, key, strict=True)]
+    def _equations(
+        self, columns: list[str], key: tuple[object, ...], symbols: bool = True
+    ) -> list[str]:
+        return [
+            self.quantity(c).equals(value, symbols) for c, value in zip(columns, key, strict=True)
+        ]
 
     def faceted(
         self,
@@ -125,7 +135,7 @@ class Scene:
         facets = needed_axes(rows, x.column, others)
         cells = [(key, y) for key in _parts(rows, facets) for y in ys]
         per_row = len(ys) if len(ys) > 1 else rows[facets[-1]].n_unique() if facets[1:] else 1
-        across = self._across(len(cells), per_row, len(lines))
+        across = self.across(len(cells), per_row, 1 if ys[0].geometric else len(lines))
         room = width_of(self.columns, 2) / across - 0.3
 
         def draw(cells: list[tuple[tuple[object, ...], Quantity]], lines: list[Line]) -> Figure:
@@ -141,22 +151,24 @@ class Scene:
             return curves(panels, x, min(across, len(panels)), self.columns)
 
         down = min(MOST_PANELS // across, 4)
-        pages = [(c, own) for c in _chunks(cells, across * down) for own in _in_groups(lines)]
+        pages = [(c, own) for c in chunks(cells, across * down) for own in _in_groups(lines)]
         for part, (some, own) in enumerate(pages, 1):
             intervals = " Bars, set a little apart, are 95% intervals."
-            if has_bands(levels_of(rows[x.column]), len(own) + len(extra)):
+            if has_bands(levels_of(rows[x.column]), own, ys[0]):
                 intervals = " Bands are 95% intervals."
             intervals *= rows["replicate"].n_unique() > 1
             count = f" Part {part} of {len(pages)}." * (len(pages) > 1)
             yield View(caption + intervals + count, functools.partial(draw, some, own), part)
 
-    def _across(self, count: int, per_row: int, lines: int) -> int:
+    def across(self, count: int, per_row: int = 1, lines: int = 1) -> int:
         """If it fits, a row of panels runs through the last axis."""
-        most = 4 if lines <= 8 else 3  # Bars that stand side by side need wider panels.
+        most = (
+            4 if lines <= 8 else 3 if count == 3 else 2
+        )  # Bars that stand side by side need wider panels.
         if width_of(self.columns, 2) < 5:
             most = 1 if count <= 3 or lines > 8 else 2
         if 1 < per_row <= most:
-            return per_row
+            return per_row * (most // per_row if count > 6 else 1)
         return 2 if count == 4 and most > 1 else math.ceil(count / math.ceil(count / most))
 
 
@@ -164,13 +176,13 @@ def _label(name: str) -> str:
     return as_text(short(name))
 
 
-def _chunks(items: list[T], size: int) -> list[list[T]]:
+def chunks(items: list[T], size: int) -> list[list[T]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _in_groups(lines: list[Line]) -> list[list[Line]]:
     """As few as hold the lines, of about one size."""
-    return _chunks(lines, math.ceil(len(lines) / math.ceil(len(lines) / MOST_LINES)))
+    return chunks(lines, math.ceil(len(lines) / math.ceil(len(lines) / MOST_LINES)))
 
 
 def _joined(equations: list[str], room: float) -> str:

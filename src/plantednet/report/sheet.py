@@ -72,11 +72,11 @@ def sheet(
 
 def light_grid(box: Axes, axis: Any = "y") -> None:
     if not rcParams["axes.grid"]:  # Otherwise the user's style has its own.
-        box.grid(axis=axis, color="#e4e4e4", linewidth=0.5)
+        box.grid(axis=axis, alpha=0.35, linewidth=0.5)
 
 
 def _plain(value: float, _: object) -> str:
-    return f"{value:,.10g}"
+    return f"{value:,.10g}" if value >= 10_000 else f"{value:.10g}"
 
 
 def _power(value: float, _: object) -> str:
@@ -90,7 +90,9 @@ def log_scale(axis: Any) -> None:
     low, high = axis.get_view_interval()
     decades = np.log10(high / low)
     steps = (1, 2, 5) if decades < 2.2 else (1,)
-    axis.set_major_locator(LogLocator(subs=steps, numticks=8) if decades > 0.7 else MaxNLocator(4))
+    axis.set_major_locator(
+        LogLocator(subs=steps, numticks=8) if decades > 0.7 else MaxNLocator(5, steps=[1, 2, 5, 10])
+    )
     axis.set_minor_locator(NullLocator())
     is_wide = high >= 1e5 or low < 1e-4
     axis.set_major_formatter(FuncFormatter(_power if is_wide and decades > 0.7 else _plain))

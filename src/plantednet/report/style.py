@@ -95,7 +95,8 @@ def line_style(index: int) -> dict[str, Any]:
         "marker": _MARKERS[index % len(_MARKERS)],
         "linestyle": _DASHES[index % len(_DASHES)],
     }
-    return ours | ({"markerfacecolor": "white"} if index % 2 else {}) | cycle[index % len(cycle)]
+    hollow = {"markerfacecolor": rcParams["axes.facecolor"]} if index % 2 else {}
+    return ours | hollow | cycle[index % len(cycle)]
 
 
 def variant_style(method: int, variant: int) -> dict[str, Any]:

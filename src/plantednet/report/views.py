@@ -7,18 +7,21 @@ from dataclasses import replace
 from functools import partial
 
 import polars as pl
+from matplotlib.figure import Figure
 
 from plantednet.experiments.results import Benchmark
 from plantednet.experiments.statistics.friedman import mean_ranks
 from plantednet.experiments.statistics.scaling import slopes
 from plantednet.experiments.statistics.selection import NETWORK, scored_rows
 from plantednet.report import charts
-from plantednet.report.curves import Line, Panel
-from plantednet.report.scene import Scene, View, needed_axes, with_values
-from plantednet.report.style import line_style
+from plantednet.report.curves import MOST_BANDS, Line, Panel
+from plantednet.report.curves import curves as draw_curves
+from plantednet.report.scene import MOST_PANELS, Scene, View, chunks, needed_axes, with_values
+from plantednet.report.style import line_style, ordered_style
 from plantednet.report.wording import Quantity, as_text
 
 _MOST_HEATMAPS = 10
+_BEHIND = {"color": "#d0d0d0", "linestyle": "-", "linewidth": 0.6, "marker": ",", "zorder": 1}
 _PLANTED = {
     "color": "#b0b0b0", "linestyle": "-", "linewidth": 3, "zorder": 1,
     "marker": "_", "markersize": 8, "markeredgewidth": 2,
@@ -49,6 +52,36 @@ def curves(scene: Scene) -> Iterator[View]:
         lines, x, y = scene.method_lines(rows), scene.quantity(axis), scene.quantity(scene.score)
         caption = f"Mean {_score_words(scene)}.{_remarks(scene, lines)}"
         yield from scene.faceted(caption, lines, x, [y], scene.axes(rows))
+
+
+def bands(scene: Scene) -> Iterator[View]:
+    """The curves again, with a panel for each method, so that no method's band hides another's."""
+    if not (axis := scene.main_axis(rows := scene.contest)):
+        return
+    x, y = scene.quantity(axis), scene.quantity(scene.score)
+    methods = with_values(everyone := scene.method_lines(rows), [y])
+    others = needed_axes(rows, axis, scene.axes(rows))
+    levels = chunks(scene.level_lines(rows, others), MOST_BANDS)
+    caption = f"Mean {_score_words(scene)} of each method, with 95% intervals."
+
+    def panel(method: Line, lines: list[Line]) -> Panel:
+        if not others:
+            behind = [Line("", line.rows, _BEHIND, is_reference=True) for line in methods]
+            return Panel(method.label, y, [*behind, replace(method, label="")])
+        name = method.rows["method"][0]
+        own = (line.rows.filter(method=name) for line in lines)
+        styles = (ordered_style(index, len(lines)) for index in range(len(lines)))
+        return Panel(method.label, y, list(map(Line, (line.label for line in lines), own, styles)))
+
+    def draw(some: list[Line], lines: list[Line]) -> Figure:
+        panels = [panel(method, lines) for method in some]
+        return draw_curves(panels, x, scene.across(len(some)), scene.columns)
+
+    caption += " The other methods are grey." * (not others) + _remarks(scene, everyone)
+    for part, (lines, some) in enumerate(
+        itertools.product(levels, chunks(methods, MOST_PANELS)), 1
+    ):
+        yield View(caption, partial(draw, some, lines), part)
 
 
 def _boxes(scene: Scene, caption: str, lines: list[Line], y: Quantity) -> Iterator[View]:
@@ -97,7 +130,7 @@ def sweep(scene: Scene) -> Iterator[View]:
 
 def _of_method(scene: Scene, method: str) -> Quantity:
     """The score, where the lines do not name the method."""
-    return replace(scene.quantity(scene.score), owner=scene.results.marked(method))
+    return replace(scene.quantity(scene.score), heading=scene.results.marked(method))
 
 
 def option(scene: Scene) -> Iterator[View]:
@@ -122,7 +155,7 @@ def groups(scene: Scene) -> Iterator[View]:
         return
     rows, y = scene.contest.drop_nulls("planted_groups"), scene.quantity("groups")
     truth = rows.unique(NETWORK).with_columns(groups="planted_groups", cross_fitted=False)
-    planted = Line("planted groups", truth.sort(NETWORK), _PLANTED)
+    planted = Line("planted groups", truth.sort(NETWORK), _PLANTED, is_reference=True)
     caption = "The mean number of groups that each method found, and the number planted."
     lines = with_values(scene.method_lines(rows), [y])
     if axis := scene.main_axis(rows):
@@ -170,6 +203,7 @@ def growth(column: str, scene: Scene) -> Iterator[View]:
         "the log axes, over all panels, with its 95% interval."
     )
     x, y = replace(scene.quantity(size), log=True), scene.quantity(column)
+    y = replace(y, heading="Slopes on the log axes")
     yield from scene.faceted(caption, lines, x, [y], scene.axes(rows))
 
 
@@ -196,7 +230,7 @@ def measures(scene: Scene) -> Iterator[View]:
     ys = [scene.quantity(name) for name in scene.results.measures]
     ys = [y for y in ys if with_values([Line("", rows, {})], [y])]
     if ys and (axis := scene.main_axis(rows)):
-        lines = scene.level_lines(rows, needed_axes(rows, axis, scene.axes(rows)))
+        lines = scene.level_lines(rows, needed_axes(rows, axis, scene.axes(rows)), symbols=False)
         x = scene.quantity(axis)
         caption = f"The mean measures of the networks of {scene.benchmark.name}."
         yield from scene.faceted(caption, lines, x, ys, [])
@@ -211,7 +245,7 @@ def whole(scene: Scene) -> Scene:
 Kind = Callable[[Scene], Iterator[View]]
 KINDS: dict[str, Kind] = {
     kind.__name__: kind
-    for kind in (curves, sweep, option, groups, ranks, null, heatmap, spread, measures)
+    for kind in (curves, bands, sweep, option, groups, ranks, null, heatmap, spread, measures)
 } | {"time": partial(growth, "seconds"), "memory": partial(growth, "peak_mb")}
 _WITHOUT_AN_AXIS: dict[str, list[Kind]] = {
     "curves": [spread],

@@ -15,13 +15,17 @@ from plantednet.report.tex_text import escaped
 _NAMES = {
     "n": ("Nodes", "N"),
     "nodes": ("Nodes", "N"),
-    "m": ("Links per new node", "m"),
-    "gamma": ("Degree exponent", "γ"),
     "groups": ("Groups found", ""),
     "seconds": ("Time (s)", ""),
     "peak_mb": ("Peak memory (MB)", ""),
     "generation_seconds": ("Time to generate (s)", ""),
 }
+_MODELS_WORDS = {"m": "Links per new node", "gamma": "Degree exponent"}
+_GREEK = {
+    "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "eta": "η", "theta": "θ",
+    "lambda": "λ", "mu": "μ", "xi": "ξ", "rho": "ρ", "sigma": "σ", "tau": "τ", "omega": "ω",
+}  # fmt: skip
+_SIGNS = {"⟨": r"$\langle$", "⟩": r"$\rangle$", "…": r"\ldots{}"}
 
 
 def short(text: object, limit: int = 36) -> str:
@@ -35,7 +39,12 @@ def short(text: object, limit: int = 36) -> str:
 
 def as_text(words: str) -> str:
     """So that Matplotlib, or LaTeX behind it, prints the words as they are."""
-    return escaped(words) if rcParams["text.usetex"] else words.replace("$", r"\$")
+    if not rcParams["text.usetex"]:
+        return words.replace("$", r"\$")
+    tex = escaped(words)
+    for sign, command in _SIGNS.items():
+        tex = tex.replace(escaped(sign), command)
+    return tex
 
 
 def level_name(value: object, limit: int = 24) -> str:
@@ -56,16 +65,17 @@ class Quantity:
     """Whether it is the logarithms that are averaged."""
     bounds: tuple[float, float] = (-float("inf"), float("inf"))
     """What no value can pass, and so no interval is drawn beyond."""
-    owner: str = ""
-    """The method, if the figure has only one."""
+    heading: str = ""
+    """The legend's, such as the method if the figure has only one."""
 
     @property
     def label(self) -> str:
         return f"{as_text(self.words)} {self._typeset_symbol()}".strip()
 
-    def equals(self, value: object) -> str:
+    def equals(self, value: object, by_symbol: bool) -> str:
         """Such as "T = 0.1"."""
-        name = self._typeset_symbol() or as_text(short(self.column.removesuffix("_requested"), 20))
+        name = as_text(short(self.column.removesuffix("_requested"), 20))
+        name = self._typeset_symbol() if self.symbol and by_symbol else name
         return f"{name} = {as_text(level_name(value))}"
 
     def _typeset_symbol(self) -> str:
@@ -89,6 +99,8 @@ def quantity(results: Results, column: str, model: object = None) -> Quantity:
     words, symbol = _NAMES.get(
         name, (words[:1].upper() + words[1:] if words[1:] else words, symbol)
     )
+    if name in _GREEK or name == symbol:
+        words, symbol = _MODELS_WORDS.get(name, "") * (name in options), _GREEK.get(name, name)
     if column == "groups":
         return Quantity(column, words, log=True, bounds=(1, float("inf")))
     return Quantity(column, words, symbol, log=is_cost, geometric=is_cost)
