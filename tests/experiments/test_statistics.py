@@ -122,12 +122,14 @@ def test_each_benchmark_has_its_own_ranking_and_a_shared_setting_counts_once():
 
 
 def test_a_cover_cannot_gain_from_its_missing_scores():
-    scores = {"cover": [1, 1, np.nan, np.nan, np.nan], "plain": [0.9, 0.9, 0.1, 0.1, np.nan]}
-    results = replace(made_up(scores, [2, 2, 1], {"nmi": pl.col("ami")}), scores=["ami", "nmi"])
+    scores = {"cover": [1, 1, np.nan, np.nan], "plain": [0.9, 0.9, 0.1, 0.1]}
+    results = replace(made_up(scores, [2, 2], {"nmi": pl.col("ami")}), scores=["ami", "nmi"])
     first, last = ranking_table(results)
     assert (first["method"], first["nmi"]) == ("plain", "0.500")
     assert (last["#"], last["ami"], last["nmi"]) == ("–", "–", "–")
-    assert "2 of 4 networks" in last["not ranked, because"]  # The fifth has a cover as its truth.
+    assert "2 of 4 networks" in last["not ranked, because"]
+    [alone] = ranking_table(made_up({"cover": scores["cover"]}, [2, 2]))
+    assert alone["ami"] == "–"
     assert pairwise_frame(results).is_empty()
 
 
@@ -158,7 +160,7 @@ def test_friedman_and_nemenyi_match_scipy_and_scikit_posthocs(decimals):
     assert (ranks.statistic, ranks.p) == pytest.approx(tuple(expected))
     by_scipy = stats.rankdata(-means, axis=1).mean(axis=0)
     assert ranks.ranks == pytest.approx(dict(zip("abcde", by_scipy, strict=True)))
-    # Demšar's Table 5 gives 2.728 for five methods.
+    # The tabulated q for five methods is 2.728.
     assert ranks.critical_difference == pytest.approx(2.728 * np.sqrt(30 / 84), abs=1e-3)
     p = scikit_posthocs.posthoc_nemenyi_friedman(pd.DataFrame(means, columns=list("abcde")))
     joined = [[any({a, b} <= set(c) for c in ranks.cliques) or a == b for b in p] for a in p]

@@ -8,10 +8,11 @@ from functools import cached_property
 
 from plantednet.report.tex_text import ems, escaped
 
-# In ems of the table's font, for the narrowest of LaTeX's standard pages.
-_PAGE_WIDTH, _COLUMN_WIDTH, _GAP = 38, 25, 1
-_WRAPS = (20, 15, 12, 10)
-_HEADING_WIDTH = 7
+# In ems of the smallest font that a table takes, on the narrowest of LaTeX's standard pages.
+_PAGE_WIDTH, _COLUMN_WIDTH, _GAP = 42.5, 25, 0.9
+_WRAPS = (20, 15, 12, 10, 8)
+_WRAP_IN_PANELS = 12
+_HEADING_WIDTH = 5
 _LINES_ON_A_PAGE = 36
 _MOST_WAITING_FLOATS = 8
 _NUMBER = re.compile(r"(?:< )?-?\d[-+.e\d]*(?: (?:±|to) -?[.\d]+)?|–")
@@ -44,16 +45,16 @@ class Table:
             widths[k] = max(min(ems(heading), _HEADING_WIDTH), *map(ems, heading.split()), *cells)
         return widths
 
+    def _wrapped(self, wrap: float) -> dict[str, float]:
+        widths = self._natural_widths.items()
+        return {k: width if k in self._numeric else min(width, wrap) for k, width in widths}
+
     def _widths(self) -> dict[str, float]:
         """With text wrapped as little as lets all the columns fit, if any wrapping does."""
         for wrap in _WRAPS:
-            widths = {
-                k: width if k in self._numeric else min(width, wrap)
-                for k, width in self._natural_widths.items()
-            }
-            if _total(widths) <= _PAGE_WIDTH:
-                break
-        return widths
+            if _total(widths := self._wrapped(wrap)) <= _PAGE_WIDTH:
+                return widths
+        return self._wrapped(_WRAP_IN_PANELS)
 
     def _panels(self) -> list[dict[str, float]]:
         widths = list(self._widths().items())
@@ -83,6 +84,7 @@ class Table:
             widest = max((_width(word, is_bold) for word in text.split()), default=0)
             tex = escaped(text, int(width / 1.2) if widest > width else None)
         tex = rf"\textbf{{{tex}}}" if is_bold else tex
+        tex = tex.replace("(given k)", "(given~k)") if wraps else tex
         ragged = "raggedleft" if is_number else "raggedright"
         return rf"\parbox[t]{{{width:.1f}em}}{{\{ragged}\strut {tex}\strut}}" if wraps else tex
 
@@ -114,7 +116,8 @@ class Table:
                 else rf"\caption{{{escaped(self.caption, 30)}}}\label{{tab:{label}}}"
             )
             lines += [rf"\begin{{{kind}}}[tp]", r"\centering", caption]
-            lines.append(rf"\smallskip\footnotesize\setlength{{\tabcolsep}}{{{_GAP / 2}em}}")
+            lines.append(rf"\footnotesize\ifdim\linewidth<{_total(panel):.1f}em\scriptsize\fi")
+            lines.append(rf"\setlength{{\tabcolsep}}{{{_GAP / 2}em}}\smallskip")
             lines += [*self._tabular(panel, page), rf"\end{{{kind}}}"]
         return "\n".join(lines) + "\n"
 

@@ -63,7 +63,7 @@ def _tables(results: Results) -> Files:
 def _headings(results: Results) -> dict[str, str]:
     labels = {name: results.score(name).label for name in results.scores}
     chosen = {f"{name} on the others": f"{label} on the others" for name, label in labels.items()}
-    return labels | chosen | {"peak_mb": "Memory (MB)", "p (Holm)": "p (Holm)"}
+    return labels | chosen | {"p (Holm)": "p (Holm)"}
 
 
 def _comparison(results: Results, benchmark: Benchmark | None, number: str) -> Files:
@@ -109,12 +109,12 @@ def _ranking(results: Results, frame: pl.DataFrame, caption: str) -> Table:
         caption += " A sweep's point is chosen on other replicates than those that score it."
     if frame["failed"].sum():
         caption += f" A failed run counts as {results.score(score).worst:g}."
-    caption += " Scores are means, and a run's other figures are medians."
+    caption += " Seconds are medians."
     for method, note in frame.select("method", "note").drop_nulls().rows():
         caption += f" The method {method} is not ranked, because {note}."
     rows = ranking.ranking_in_words(results, frame)
     idle = {k for k in ("ignored", "failed") if all(row.get(k) in ("", "0") for row in rows)}
-    rows = _without(rows, {"not ranked, because", "within noise of", *idle})
+    rows = _without(rows, {"not ranked, because", "within noise of", "peak_mb", "groups", *idle})
     top = frame.select(is_top.fill_null(False).arg_true()).to_series()
     bold = {(index, column) for index in top for column in ("method", score)}
     return Table(rows, caption, keys=2, bold=bold, headings=_headings(results))
@@ -136,7 +136,8 @@ def _sweeps(results: Results) -> Files:
         yield f"sweep-{number}", Table(_without(rows, {"benchmark"}), caption, 2, (), headings)
         used = selection.contest_rows(results, results.rank_by, benchmark).filter(CROSS_FITTED)
         kept = (*selection.NETWORK, "method", *columns, "status", *results.scores)
-        chosen.append(used.select(pl.lit(benchmark.name).alias("benchmark"), *kept))
+        used = used.select(kept).rename({"benchmark": "method_benchmark"}, strict=False)
+        chosen.append(used.select(pl.lit(benchmark.name).alias("benchmark"), pl.all()))
     yield "chosen-rows", pl.concat(chosen)
     caption = (
         f"The best point of each sweep on each half of the replicates, and the mean {label} of "

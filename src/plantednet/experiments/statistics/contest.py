@@ -45,6 +45,7 @@ class Contest:
         self.rows: dict[str, pl.DataFrame] = {
             name: parts[name,] for name in results.methods if (name,) in parts
         }
+        self._takes_partitions = results.score(self.score).takes == "partitions"
         self.unranked = {name: why for name in self.rows if (why := self._gap(name))}
         values = {
             k: v[self.score].to_numpy() for k, v in self.rows.items() if k not in self.unranked
@@ -60,7 +61,8 @@ class Contest:
         if own["status"].has_nulls():
             return NO_CHOICE
         if missing := networks - own[self.score].count():
-            return f"{self.score} does not apply to its answer on {missing} of {networks} networks"
+            cause = ", where a node is in several communities" * self._takes_partitions
+            return f"it has no {self.score} on {missing} of {networks} networks{cause}"
         return ""
 
     def comparisons(self) -> list[Comparison]:

@@ -7,7 +7,6 @@ import polars as pl
 from plantednet.experiments.results import Benchmark, Results
 from plantednet.experiments.statistics.contest import Contest
 from plantednet.experiments.statistics.means import mean_and_margin, shown, with_margin
-from plantednet.experiments.statistics.selection import NETWORK
 
 _MEDIANS = {"seconds": ".3g", "peak_mb": ".3g", "groups": "g"}
 
@@ -18,7 +17,7 @@ def ranking_frame(
     """A row for each method, best first. An unranked one has no `rank`, and a `note` on why.
 
     `margin` is half the 95% interval of the ranking score, and `tied_with` lists ranks. A score is
-    empty if the method lacks it on a network where another has it.
+    empty if the method lacks it on a network that counts for it.
     """
     contest = Contest(results, score, benchmark)
     places = {name: place for place, name in enumerate(contest.values, 1)}
@@ -29,7 +28,8 @@ def ranking_frame(
             ties[pair.worse].append(places[pair.better])
     others = [name for name in results.scores if name != contest.score]
     medians = [name for name in _MEDIANS if name in results.table.columns]
-    scored = _networks_with(others, contest)
+    nulls = contest.networks["setting"].is_in(results.null_settings).sum()
+    scored = {k: len(contest.networks) - nulls * results.score(k).needs_truth for k in others}
     lines = []
     for name in [*places, *contest.unranked]:
         own = contest.rows[name]
@@ -47,15 +47,6 @@ def ranking_frame(
     schema |= {"tied_with": pl.List(pl.Int64), **dict.fromkeys(medians, float)}
     schema |= {"networks": int, "failed": int, "ignored": str, "note": str}
     return pl.DataFrame(lines, schema).fill_nan(None)
-
-
-def _networks_with(scores: list[str], contest: Contest) -> dict[str, int]:
-    """On how many networks some method has each score."""
-    if not (contest.rows and scores):
-        return {}
-    rows = pl.concat(own.select(*NETWORK, *scores) for own in contest.rows.values())
-    has_it = rows.group_by(NETWORK).agg(pl.col(scores).is_not_null().any())
-    return has_it.select(scores).sum().row(0, named=True)
 
 
 def ranking_table(

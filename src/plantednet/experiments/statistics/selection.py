@@ -40,7 +40,7 @@ def variants(results: Results, method: str) -> dict[str, pl.Expr]:
 
 
 def scored_rows(results: Results, score: str, benchmark: Benchmark | None = None) -> pl.DataFrame:
-    """Every row of the networks to which the score applies, with a failure at its worst."""
+    """Every row, less the nulls if the score needs a truth, with a failure at its worst."""
     rows = results.rows_of(benchmark) if benchmark else results.table
     definition, value = results.score(score), pl.col(score).cast(pl.Float64).fill_nan(None)
     is_null = pl.col("setting").is_in(results.null_settings)
@@ -48,7 +48,7 @@ def scored_rows(results: Results, score: str, benchmark: Benchmark | None = None
         rows = rows.filter(~is_null)
     failed_on_null = is_null & (pl.col("status") != "ok")
     counted = pl.when(failed_on_null).then(definition.worst).otherwise(value).alias(score)
-    return rows.with_columns(counted).filter(pl.col(score).is_not_null().any().over(NETWORK))
+    return rows.with_columns(counted)
 
 
 def _choices(
