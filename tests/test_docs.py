@@ -15,7 +15,12 @@ BLOCK = re.compile(r"(?ms)^```(python|sh|toml)\n(.*?)^```")
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name != "README.md"))
+        for page in PAGES
+        if BLOCK.search(page.read_text())
+    ],
 )
 def test_examples_run(page, tmp_path):
     script = ""
@@ -39,3 +44,9 @@ def test_examples_run(page, tmp_path):
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
         assert (page.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("name", ["spectral.py", "paper.toml"])
+def test_the_tutorial_shows_the_example_as_it_is(name):
+    text = (ROOT / "examples/paper" / name).read_text()
+    assert f"# {name}\n{text}```" in (ROOT / "docs/tutorial.md").read_text()

@@ -146,7 +146,7 @@ def test_changed_inputs_are_never_reused(here, monkeypatch):
         (lambda: (here / "module.py").write_text("def f(net):\n    return [1] * net.n"), 2),
         (lambda: custom["tuned"]["options"].update(resolution=2), 2),
         (lambda: pn.npso(50, seed=2).write("net", force=True), 4),
-        (lambda: monkeypatch.setattr(pn.npso.entry, "version", 99), 4),
+        (lambda: monkeypatch.setitem(vars(pn.npso.entry), "version", 99), 4),
     ]:
         change()
         assert computed(experiment, here / "out") == jobs

@@ -106,9 +106,14 @@ def _run(job: Job, schedule: Schedule, columns: _Columns, is_null: bool) -> Reco
         },
         "peak_mb": record.get("peak_mb"),
         **{name: scores[name].worst if is_counted else record.get(name) for name in columns.scores},
-        **{columns.options[name]: plain(value) for name, value in job.work.point.items()},
+        **{columns.options[name]: _in_full(plain(value)) for name, value in job.work.point.items()},
         **({"given": "k"} if job.work.is_given_k else {}),
     }
+
+
+def _in_full(value: Any) -> Any:
+    """Two points of a sweep must not look alike, so a long list is not cut short."""
+    return repr(value) if isinstance(value, list | dict) else value
 
 
 def _results(schedule: Schedule, table: pl.DataFrame, columns: _Columns, command: str) -> Results:
@@ -162,7 +167,7 @@ def _as_table(rows: list[dict[str, Any]], order: list[str]) -> pl.DataFrame:
 
 
 _SHORT = reprlib.Repr()
-_SHORT.maxlist = 20
+_SHORT.maxlist, _SHORT.maxdict, _SHORT.maxstring = 20, 40, 200
 
 
 def _as_text(value: Any) -> str | None:

@@ -7,12 +7,7 @@ from plantednet.core.any_graph import as_network
 from plantednet.core.communities import from_memberships
 from plantednet.core.network import Network
 from plantednet.errors import InputError
-from plantednet.tasks.communities.grouping import as_grouping, placed_in
-
-
-def is_graph(value: object) -> bool:
-    marks = "get_edgelist", "is_multigraph", "tocoo"
-    return isinstance(value, Network) or any(hasattr(value, mark) for mark in marks)
+from plantednet.tasks.communities.grouping import as_grouping, is_graph, placed_in
 
 
 def as_labelled_network(returned: Any) -> Network:

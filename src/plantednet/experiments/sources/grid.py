@@ -10,12 +10,12 @@ from typing import Any
 from plantednet.errors import InputError
 from plantednet.experiments.functions import plain
 from plantednet.experiments.sources import settings
-from plantednet.experiments.sources.generated import is_graph
 from plantednet.experiments.sources.origins import Table
 from plantednet.experiments.sources.settings import Setting
 from plantednet.models.table import get_model
 from plantednet.runtime.options import is_list
 from plantednet.runtime.seeds import digest
+from plantednet.tasks.communities.grouping import is_graph
 
 KINDS: dict[str, Callable[[Table, Path], Setting]] = {
     "model": settings.of_model,
