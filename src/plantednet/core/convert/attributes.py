@@ -8,19 +8,58 @@ from typing import Any
 import numpy as np
 
 from plantednet.core.communities import encode, from_memberships
+from plantednet.core.convert.label_choice import (
+    LabelColumn,
+    column_index,
+    count_groups,
+    listed_columns,
+    listing,
+    unknown_column,
+)
 from plantednet.core.fields import AnyNetwork, NetworkFields
 from plantednet.core.node_columns import declared_arrays, declared_fields, flat_columns
-from plantednet.errors import unknown
+from plantednet.core.notes import with_notes
+from plantednet.errors import InputError
 from plantednet.runtime.arrays import Array
 
 _LABEL_ATTRIBUTE = "community"
 _COVER_ATTRIBUTE = "communities"
 
 
+def with_chosen_labels(
+    network: AnyNetwork, columns: dict[str, Any], labels: str | None, label_column: LabelColumn
+) -> AnyNetwork:
+    """`with_attributes` for a file's table of nodes, whose columns are in the file's order.
+
+    Either `labels` or `label_column` may name the column. If neither does and the table has no
+    column `community`, a note lists the candidates.
+    """
+    if label_column is not None:
+        if labels is not None and labels in columns and labels != label_column:
+            raise InputError(f"labels={labels!r} is one column already. Leave out label_column.")
+        titles = list(columns)
+        if (index := column_index(titles, label_column)) is None:
+            raise unknown_column("label_column", label_column, titles, listed_columns(columns))
+        labels = titles[index] if labels is None else labels
+    network = with_attributes(network, columns, labels)
+    if network.labels is not None or network.memberships is not None:
+        return network
+    counts = ((name, count_groups(values)) for name, values in columns.items())
+    return with_candidates(network, {name: k for name, k in counts if 1 < k < network.n})
+
+
+def with_candidates(network: AnyNetwork, groups: dict[str, int]) -> AnyNetwork:
+    """Note the attributes that may hold communities, given the number of groups in each."""
+    if not groups:
+        return network
+    choices = listing(groups.items(), len(groups))
+    return with_notes(network, f"Read no communities. As labels, you can choose: {choices}.")
+
+
 def with_attributes(network: AnyNetwork, columns: dict[str, Any], labels: str | None) -> AnyNetwork:
     """Take names, communities and the declared columns from node attributes."""
     if labels is not None and labels not in columns:
-        raise unknown("node attribute", labels, sorted(map(str, columns)))
+        raise unknown_column("node attribute", labels, map(str, columns), listed_columns(columns))
     fields: dict[str, Any] = {}
     if labels is None and _COVER_ATTRIBUTE in columns:
         fields = _communities(
