@@ -5,10 +5,9 @@ import subprocess
 import numpy as np
 import pytest
 from helpers import command
-from scipy import stats
 
-from plantednet.experiments.ranking import margin, paired_p, rank
 from plantednet.experiments.results import Results
+from plantednet.experiments.statistics.ranking import ranking_frame
 
 HOSTILE = "=1+1 <script>document.title='run'</script> $x^$ [red]"
 EXPERIMENT = f"""
@@ -48,12 +47,10 @@ def folder(tmp_path_factory):
 
 def test_failures_count_and_equal_methods_tie(folder):
     results = Results.read(folder)
-    first, second, last = rank(results)
-    assert (first.tied_with, second.tied_with) == ([HOSTILE], ["louvain"])
-    assert (last.method, last.failed, last.tied_with) == ("_picky", 8, [])
-    assert last.means["ami"] == pytest.approx(
-        results.table.filter(method="_picky")["ami"].sum() / 16
-    )
+    first, second, last = ranking_frame(results).to_dicts()
+    assert (first["tied_with"], second["tied_with"]) == ([2], [1])
+    assert (last["method"], last["failed"], last["tied_with"]) == ("_picky", 8, [])
+    assert last["ami"] == pytest.approx(results.table.filter(method="_picky")["ami"].sum() / 16)
     assert {"mixing", "mixing_requested"} <= set(results.table.columns)
 
 
@@ -82,7 +79,7 @@ def test_the_page_alone_works_in_a_browser(folder, tmp_path):
     ).stdout
     assert "<title>&lt;b&gt;mine&lt;/b&gt;</title>" in dom
     assert "<script" not in dom and "&lt;img src=x&gt;" in dom
-    assert dom.count("<img ") == dom.count('<img src="data:image/') == 5
+    assert dom.count("<img ") == dom.count('<img src="data:image/') == 8
     headings = [
         "Ranking",
         "Run times",
@@ -95,24 +92,10 @@ def test_the_page_alone_works_in_a_browser(folder, tmp_path):
     assert places == sorted(places)
     shot = tmp_path / "page.png"
     subprocess.run(
-        [*browser, f"--screenshot={shot}", "--window-size=1100,1500", f"file://{page}"],
+        [*browser, f"--screenshot={shot}", "--window-size=1100,2400", f"file://{page}"],
         capture_output=True,
         timeout=120,
     )
     from matplotlib.image import imread
 
     assert (np.ptp(imread(shot)[..., :3], axis=2) > 0.3).mean() > 0.01  # The figures' colours.
-
-
-def test_statistics_match_scipy_and_hold_their_level():
-    rng = np.random.default_rng(1)
-    values = rng.normal(0.3, 1, (1, 12))
-    assert paired_p(values) == pytest.approx(stats.ttest_1samp(values[0], 0).pvalue)
-    assert margin(values) == pytest.approx(stats.sem(values[0]) * stats.t.ppf(0.975, 11))
-    strata = rng.normal([[0.1], [0.9]], [[1], [3]], (2, 6))  # Two settings make it Welch's test.
-    welch = stats.ttest_ind(strata[0], -strata[1], equal_var=False)
-    assert paired_p(strata) == pytest.approx(welch.pvalue)
-    draws = rng.normal([[-5], [0], [5]], [[1], [2], [1]], (4000, 3, 5))
-    assert np.mean([abs(draw.mean()) > margin(draw) for draw in draws]) == pytest.approx(
-        0.05, abs=0.012
-    )

@@ -70,7 +70,7 @@ class Answer:
             left_out = int((groups < 0).sum())
             caption += f"; rings mark the nodes left out: {left_out:,}" * bool(left_out)
             return cls(groups, groups < 0, 0, caption)
-        differing = np.setxor1d(*(rows[:, 1] * n + rows[:, 0] for rows in (truth, found))) % n
+        differing = np.setxor1d(truth @ [1, n], found @ [1, n]) % n
         is_judged = planted_groups(network) >= 0
         mistakes = is_judged & (np.bincount(differing, minlength=n) > 0)
         count = f"{mistakes.sum():,} of {is_judged.sum():,} nodes"

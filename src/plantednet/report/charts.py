@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from plantednet.experiments.statistics.friedman import MeanRanks
 from plantednet.report.curves import Line, Panel, interval, levels_of
-from plantednet.report.sheet import em, light_grid, log_scale, sheet, text_width, width_of
+from plantednet.report.sheet import em, light_grid, log_scale, sheet, text_width, width_of, wrapped
 from plantednet.report.style import Drawing
 from plantednet.report.wording import Quantity, as_text, level_name, short
 from plantednet.runtime.arrays import Array
@@ -31,7 +31,8 @@ def heatmaps(
     """A panel for each method. The better end is the brighter one; `rises` says which that is."""
     xs, ys = (levels_of(pl.concat([line.rows[q.column] for line in lines])) for q in (x, y))
     grids = [_cell_means(line.rows, x.column, y.column, xs, ys, z.column) for line in lines]
-    scale = matplotlib.colors.Normalize(np.nanmin(grids), np.nanmax(grids))
+    low, high = np.nanmin(grids), np.nanmax(grids)
+    scale = matplotlib.colors.Normalize(*((low, high) if low < high else z.bounds))
     colours = matplotlib.colormaps[rcParams["image.cmap"]]
     colours = colours if rises else colours.reversed()
     width = width_of(columns, 1 if len(lines) == 1 else 2)
@@ -42,7 +43,7 @@ def heatmaps(
     figure, boxes = sheet(len(lines), across, width, height, sharex=True, sharey=True)
     for box, line, grid in zip(boxes, lines, grids, strict=True):
         image = box.pcolormesh(grid, cmap=colours, norm=scale)
-        box.set_title(_wrapped(line.label, room))
+        box.set_title(wrapped(line.label, room))
         box.spines[:].set_visible(False)
         box.grid(False)
         box.tick_params(length=0)
@@ -63,10 +64,6 @@ def heatmaps(
     return figure
 
 
-def _wrapped(label: str, room: float) -> str:
-    return label.replace(" (", "\n(") if text_width([label]) > room else label
-
-
 def _write_cells(box: Axes, grid: Array, colours: Array, is_narrow: bool) -> None:
     is_dark = colours[..., :3] @ [0.3, 0.59, 0.11] < 0.5
     centred: dict[str, Any] = {"ha": "center", "va": "center", "size": 0.875 * 72 * em()}
@@ -78,6 +75,10 @@ def _write_cells(box: Axes, grid: Array, colours: Array, is_narrow: bool) -> Non
             box.text(place + 0.5, row + 0.5, words, color=shade, in_layout=False, **centred)
 
 
+def _mark(box: Axes, value: float, place: int, line: Line) -> None:
+    box.plot(value, place, **line.style)[0].set_linestyle("none")
+
+
 def _box(box: Axes, place: int, line: Line, y: Quantity) -> None:
     values = line.rows[y.column].cast(pl.Float64).fill_nan(None).drop_nulls().to_numpy()
     values = values[values > 0] if y.log else values
@@ -87,7 +88,7 @@ def _box(box: Axes, place: int, line: Line, y: Quantity) -> None:
         box.hlines([place, place], [least, upper], [lower, most], colour, linewidth=0.8)
         fill = matplotlib.colors.to_rgba(colour, 0.3)
         box.barh(place, upper - lower, 0.6, lower, color=fill, edgecolor=colour, linewidth=0.6)
-        box.plot(median, place, **line.style | {"linestyle": "none"})
+        _mark(box, median, place, line)
 
 
 def _dot(box: Axes, place: int, line: Line, y: Quantity) -> None:
@@ -96,7 +97,7 @@ def _dot(box: Axes, place: int, line: Line, y: Quantity) -> None:
         if line.is_reference:
             box.axvline(mean, color=line.style["color"], linestyle="-", marker="", zorder=1)
         box.plot([low, high], [place, place], color=line.style["color"], linestyle="-", marker="")
-        box.plot(mean, place, **line.style | {"linestyle": "none"})
+        _mark(box, mean, place, line)
 
 
 def by_method(panels: Sequence[Panel], columns: int | None, boxes: bool) -> Figure:
@@ -104,7 +105,9 @@ def by_method(panels: Sequence[Panel], columns: int | None, boxes: bool) -> Figu
     labels = [line.label for line in panels[0].lines]
     width = width_of(columns, 1 if len(panels) == 1 and text_width(labels) < 1.5 else 2)
     across = len(panels) if width > 5 else 1
-    height = 1.7 * em() * len(labels) + 0.1 + 3 * em() * (across < len(panels))
+    labels = [wrapped(label, 0.5 * width) for label in labels]
+    tallest = max(label.count("\n") for label in labels)
+    height = (1.7 + 1.1 * tallest) * em() * len(labels) + 0.1 + 3 * em() * (across < len(panels))
     figure, frames = sheet(len(panels), across, width, height, sharey=True)
     for frame, panel in zip(frames, panels, strict=True):
         frame.use_sticky_edges = False
@@ -139,18 +142,18 @@ def critical_difference(
     # Heights are in lines of text, downwards from the axis.
     first = 1.3 + 0.45 * len(bars)
     top, bottom = -4.0, first + half - 0.3
-    figure = Drawing(figsize=(width, 1.45 * em() * (bottom - top)), layout="none")
+    figure = Drawing(figsize=(width, 1.45 * em() * (bottom - top)))
     box = figure.add_axes((0, 0, 1, 1))
     inch = (count - 1) / max(width - sum(margins), 0.5)
     box.set(xlim=(1 - margins[0] * inch, 1 + (width - margins[0]) * inch), ylim=(bottom, top))
     box.set_axis_off()
     ink: dict[str, Any] = {"color": rcParams["text.color"], "linestyle": "-", "marker": ""}
     box.plot([1, count], [0, 0], linewidth=0.7, **ink)
-    for rank in range(1, count + 1, math.ceil(1.7 * em() * inch)):
-        box.plot([rank, rank], [0, -0.35], linewidth=0.7, **ink)
-        box.text(rank, -0.5, str(rank), ha="center", va="bottom")
+    for tick in range(1, count + 1, math.ceil(1.7 * em() * inch)):
+        box.plot([tick, tick], [0, -0.35], linewidth=0.7, **ink)
+        box.text(tick, -0.5, str(tick), ha="center", va="bottom")
     reach = 1 + min(ranks.critical_difference, count - 1)
-    box.plot([1, reach], [-2.3, -2.3], linewidth=0.9, **ink | {"marker": "|"})
+    box.plot([1, reach], [-2.3, -2.3], linewidth=0.9, **ink)[0].set_marker("|")
     box.text(1, -2.7, f"Critical difference {ranks.critical_difference:.2f}", va="bottom")
     box.text(1 - 0.12 * inch, -0.5, "Mean rank", ha="right", va="bottom")
     for place, name in enumerate(order):
@@ -159,8 +162,8 @@ def critical_difference(
         end, gap = (
             (1 - 0.06 * inch, -0.06 * inch) if is_left else (count + 0.06 * inch, 0.06 * inch)
         )
-        path = [rank, rank, end], [0, level, level]
-        box.plot(*path, **style | {"linestyle": "-", "linewidth": 0.8, "markevery": [2]})
+        (leader,) = box.plot([rank, rank, end], [0, level, level], **style)
+        leader.set(linestyle="-", linewidth=0.8, markevery=[2])
         box.text(end + gap, level, labels[name], ha="right" if is_left else "left", va="center")
     for place, (low, high) in enumerate(bars):
         ends = [low - 0.025 * inch, high + 0.025 * inch]

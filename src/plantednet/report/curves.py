@@ -140,7 +140,7 @@ def curves(panels: Sequence[Panel], x: Quantity, across: int, columns: int | Non
     most = max(sum(not line.is_reference for line in panel.lines) for panel in panels)
     is_crowded = most > 8 or (most > MOST_BANDS and most * len(levels) > 60)
     width = width_of(columns, 2 if len(panels) > 1 or is_crowded else 1)
-    shape = 0.85 if across > 2 or width / across < 2 else 0.7 if len(panels) == across else 0.55
+    shape = 0.95 if across > 2 or width / across < 2 else 0.7 if len(panels) == across else 0.55
     height = min((shape + 0.1 * (most > 8)) * width / across, 3)
     height += 1.3 * em() * max(panel.title.count("\n") for panel in panels)
     is_shared = len({panel.y for panel in panels}) == 1

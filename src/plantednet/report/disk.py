@@ -31,7 +31,7 @@ def plot(
     network = as_network(graph)
     check_destination(path, force)
     with styled():
-        figure = Drawing(figsize=(7, 7.3), layout="none")
+        figure = Drawing(figsize=(7, 7.3))
         caption = draw(figure.add_axes((0, 0.04, 1, 0.96)), network, labels)
         figure.text(0.5, 0.01, caption, ha="center", va="bottom")
         save(figure, path, force)

@@ -41,6 +41,8 @@ class Section:
     code: list[str] = field(default_factory=list)
     parts: list["Section"] = field(default_factory=list)
     """They follow under smaller headings. One that has nothing but text is left out."""
+    note: str = ""
+    """It follows the table."""
     most_open_rows: int | None = None
     """A longer table is folded."""
 

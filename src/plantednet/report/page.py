@@ -157,7 +157,7 @@ class _Report:
         scope = " that have communities" * bool(results.null_settings and score.needs_truth)
         text = (
             f"Mean {results.rank_by} over all networks{scope}"
-            f"{'; lower is better' * (not score.higher_is_better)}. {describe_test(results)} "
+            f"{'; lower is better' * (not score.higher_is_better)}. "
             "Seconds, memory and groups are medians."
         )
         if failed := (results.table["status"] != "ok").sum():
@@ -165,7 +165,8 @@ class _Report:
                 f" Runs that failed or timed out: {failed:,}. Each counts as {score.worst:g}, here "
                 "and in the figures."
             )
-        return Section("Ranking", text, ranking_table(results), parts=[self._pairs(None)])
+        table, pairs = ranking_table(results), self._pairs(None)
+        return Section("Ranking", text, table, parts=[pairs], note=describe_test(results))
 
     def _benchmark(self, number: int, scene: Scene) -> Section:
         results, benchmark = self.results, scene.benchmark

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from plantednet.experiments.results import Benchmark, Results
 from plantednet.experiments.statistics.selection import contest_rows, variants
 from plantednet.report.curves import Line, Panel, curves, has_bands, levels_of
-from plantednet.report.sheet import text_width, width_of
+from plantednet.report.sheet import width_of, wrapped
 from plantednet.report.style import line_style, ordered_style, variant_style
 from plantednet.report.wording import Quantity, as_text, quantity, short
 
@@ -142,7 +142,7 @@ class Scene:
             split = [(line, _parts(line.rows, facets)) for line in [*lines, *extra]]
             panels = [
                 Panel(
-                    _joined(self._equations(facets, key), room),
+                    wrapped(", ".join(self._equations(facets, key)), room),
                     y,
                     [replace(line, rows=by.get(key, line.rows.clear())) for line, by in split],
                 )
@@ -183,14 +183,6 @@ def chunks(items: list[T], size: int) -> list[list[T]]:
 def _in_groups(lines: list[Line]) -> list[list[Line]]:
     """As few as hold the lines, of about one size."""
     return chunks(lines, math.ceil(len(lines) / math.ceil(len(lines) / MOST_LINES)))
-
-
-def _joined(equations: list[str], room: float) -> str:
-    titles = equations[:1]
-    for equation in equations[1:]:
-        longer = f"{titles[-1]}, {equation}"
-        titles[-1:] = [longer] if text_width([longer]) <= room else [titles[-1], equation]
-    return "\n".join(titles)
 
 
 def _parts(rows: pl.DataFrame, columns: list[str]) -> dict[tuple[object, ...], pl.DataFrame]:

@@ -1,6 +1,7 @@
 """An empty figure of a journal's width: its panels, its legend and its scales."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -35,7 +36,18 @@ def em(size: Any = "font.size") -> float:
 
 def text_width(texts: Sequence[str], size: str = "font.size") -> float:
     """About that of the longest, in inches."""
-    return 0.57 * em(size) * max(map(len, texts), default=0)
+    plain = (re.sub(r"\\mathrm|[${}]", "", text) for text in texts)
+    lines = (line for text in plain for line in re.sub(r"\\[a-z]*", "x", text).splitlines())
+    return 0.57 * em(size) * max(map(len, lines), default=0)
+
+
+def wrapped(label: str, room: float) -> str:
+    """Broken after a comma or a colon, or before a bracket, where it is wider than `room`."""
+    lines = [""]
+    for piece in re.split(r"(?<=[,:]) | (?=\()", label):
+        longer = f"{lines[-1]} {piece}".lstrip()
+        lines[-1:] = [lines[-1], piece] if lines[-1] and text_width([longer]) > room else [longer]
+    return "\n".join(lines)
 
 
 def sheet(
@@ -48,10 +60,11 @@ def sheet(
     **sharing: bool,
 ) -> tuple[Drawing, list[Axes]]:
     """A figure of `count` panels, with the legend and its `heading` above them."""
-    labels, down = list(legend or {}), math.ceil(count / across)
+    labels = [wrapped(label, width - 4 * em()) for label in legend or {}]
+    down, breaks = math.ceil(count / across), sum(label.count("\n") for label in labels)
     entry = text_width(labels, "legend.fontsize") + 4.7 * em("legend.fontsize")
     lines = math.ceil(len(labels) / max(1, int((width + 0.15) / entry)))
-    above = 1.35 * (lines + bool(heading)) + bool(lines)
+    above = 1.35 * (lines + breaks + bool(heading)) + bool(lines)
     height = down * panel_height + 3.5 * em() + above * em("legend.fontsize")
     figure = Drawing(figsize=(width, height), layout="constrained")
     boxes = list(figure.subplots(down, across, squeeze=False, **sharing).flat)  # type: ignore[call-overload]

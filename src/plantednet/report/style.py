@@ -12,6 +12,7 @@ import matplotlib
 import matplotlib.style
 from matplotlib import rcParams
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from plantednet.errors import InputError, unknown
 from plantednet.runtime.files import PathLike, require_free, staged
@@ -33,7 +34,7 @@ _DEFAULTS: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "xtick.major.size": 2.5,
     "ytick.major.size": 2.5,
     "xtick.major.width": 0.6,
@@ -71,6 +72,7 @@ def styled(style: PathLike | None = None) -> Iterator[None]:
         if style is not None:
             _use(style)
         rcParams["text.parse_math"] = True  # `wording.as_text` escapes for it.
+        rcParams["figure.autolayout"] = rcParams["figure.constrained_layout.use"] = False
         if not rcParams["text.usetex"]:  # Many fonts lack μ or ⟨k⟩.
             rcParams["font.family"] = [*rcParams["font.family"], "DejaVu Sans"]
         token = _is_styled.set(True)
@@ -96,7 +98,7 @@ def line_style(index: int) -> dict[str, Any]:
         "linestyle": _DASHES[index % len(_DASHES)],
     }
     hollow = {"markerfacecolor": rcParams["axes.facecolor"]} if index % 2 else {}
-    return ours | hollow | cycle[index % len(cycle)]
+    return {**ours, **hollow, **cycle[index % len(cycle)]}
 
 
 def variant_style(method: int, variant: int) -> dict[str, Any]:
@@ -109,7 +111,7 @@ def variant_style(method: int, variant: int) -> dict[str, Any]:
 
 def ordered_style(index: int, count: int) -> dict[str, Any]:
     """For lines that stand for an option's values, and must not be taken for methods."""
-    colour = matplotlib.colormaps[rcParams["image.cmap"]](0.8 * index / max(1, count - 1))
+    colour = matplotlib.colormaps[rcParams["image.cmap"]](0.72 * index / max(1, count - 1))
     return line_style(index) | {"color": colour}
 
 

@@ -17,6 +17,7 @@ from plantednet.report import charts
 from plantednet.report.curves import MOST_BANDS, Line, Panel
 from plantednet.report.curves import curves as draw_curves
 from plantednet.report.scene import MOST_PANELS, Scene, View, chunks, needed_axes, with_values
+from plantednet.report.sheet import wrapped
 from plantednet.report.style import line_style, ordered_style
 from plantednet.report.wording import Quantity, as_text
 
@@ -67,11 +68,15 @@ def bands(scene: Scene) -> Iterator[View]:
     def panel(method: Line, lines: list[Line]) -> Panel:
         if not others:
             behind = [Line("", line.rows, _BEHIND, is_reference=True) for line in methods]
-            return Panel(method.label, y, [*behind, replace(method, label="")])
+            return Panel(wrapped(method.label, 1.3), y, [*behind, replace(method, label="")])
         name = method.rows["method"][0]
         own = (line.rows.filter(method=name) for line in lines)
         styles = (ordered_style(index, len(lines)) for index in range(len(lines)))
-        return Panel(method.label, y, list(map(Line, (line.label for line in lines), own, styles)))
+        return Panel(
+            wrapped(method.label, 1.3),
+            y,
+            list(map(Line, (line.label for line in lines), own, styles)),
+        )
 
     def draw(some: list[Line], lines: list[Line]) -> Figure:
         panels = [panel(method, lines) for method in some]
@@ -182,14 +187,25 @@ def null(scene: Scene) -> Iterator[View]:
     return _dots(scene, caption, lines, ys)
 
 
+def _with_nominal_sizes(rows: pl.DataFrame, axes: list[str]) -> pl.DataFrame:
+    """A generator's sizes may vary a little, so each value of the axis that sets them has one."""
+    nodes = pl.col("nodes")
+
+    def sets_size(axis: str) -> bool:
+        return bool(rows.select((nodes.max() <= 1.5 * nodes.min()).over(axis).all()).item())
+
+    group = next(filter(sets_size, axes), "setting")
+    return rows.with_columns(nodes.median().round().cast(pl.Int64).over(group))
+
+
 def growth(column: str, scene: Scene) -> Iterator[View]:
     """A cost against the size, where the settings' sizes differ."""
     rows, size = scene.rows.filter(status="ok"), "n"
     if size not in scene.axes(rows):
         if "nodes" not in rows.columns or rows.is_empty():
             return
-        if scene.benchmark.axes:  # A setting is one point, even if its networks' sizes vary.
-            rows = rows.with_columns(pl.col("nodes").median().round().cast(int).over("setting"))
+        if axes := scene.axes(rows):
+            rows = _with_nominal_sizes(rows, axes)
         if (sizes := rows[size := "nodes"].to_numpy()).max() < 2 * sizes.min():
             return
     shown = replace(scene.benchmark, settings=rows["setting"].unique().to_list())

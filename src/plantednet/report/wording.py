@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import polars as pl
 from matplotlib import rcParams
 
 from plantednet.experiments.results import Results
@@ -86,7 +87,7 @@ class Quantity:
 def quantity(results: Results, column: str, model: object = None) -> Quantity:
     """`model` is that whose options give the symbols."""
     if column in results.scores:
-        least = 0 if (results.table[column].drop_nulls() >= 0).all() else -1
+        least = 0 if (results.table.get_column(column, default=pl.Series([0])) >= 0).all() else -1
         return Quantity(column, results.score(column).label, bounds=(least, 1))
     if column in results.measures and column in MEASURES:
         is_also_set = f"{column}_requested" in results.parameters
