@@ -96,7 +96,9 @@ def test_each_suffix_belongs_to_one_format(tmp_path):
 
 
 def test_the_options_of_read_are_declared_and_checked(tmp_path):
-    assert list(pn.read.options) == ["path", "labels", "directed", "header"]
+    assert list(pn.read.options) == [
+        *("path", "labels", "label_column", "format", "encoding", "directed", "header")
+    ]
     PLAIN.write(tmp_path / "g.tsv")
     assert pn.read(tmp_path / "g.tsv", directed=np.True_).directed is True
     with pytest.raises(pn.InputError, match="directed='both'"):

@@ -198,7 +198,7 @@ def test_header_can_be_settled(tmp_path):
 
 
 def test_oversized_text_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("plantednet.formats.text.lines.size_limit", lambda: 1000)
+    monkeypatch.setattr("plantednet.formats.content.size_limit", lambda: 1000)
     with pytest.raises(ValueError, match="limit"):
         read(tmp_path, gzip.compress(b"1 2\n" * 1000), "e.gz")
 

@@ -1,12 +1,13 @@
 """What a format declares, and what all readers and writers have in common."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from plantednet.core.network import Network
 from plantednet.core.node_columns import NODE_COLUMNS, declared_arrays
 from plantednet.errors import InputError
+from plantednet.formats import content
 
 SIGNATURE = "plantednet:"
 NODE_ATTRIBUTES = frozenset({"names", "communities", *(column.group for column in NODE_COLUMNS)})
@@ -31,6 +32,17 @@ class ReadOptions:
     directed: bool | None = None
     """None keeps the direction of a file that we wrote, and drops that of any other."""
     header: bool | None = None
+    label_column: str | int | None = None
+    encoding: str | None = None
+    notes: list[str] = field(default_factory=list, compare=False)
+    """On the files that were decoded. `read` adds them to the network's."""
+
+    def utf8(self, path: Path) -> bytes:
+        """A file's text, unpacked and decoded, with \\n for each line ending."""
+        return content.read_utf8(path, self.encoding, self.notes)
+
+    def text(self, path: Path) -> str:
+        return self.utf8(path).decode()
 
     def as_written(self, directed: bool) -> "ReadOptions":
         """For a file of ours that is known to be directed, unless the user has chosen."""
@@ -59,7 +71,7 @@ def contents(network: Network) -> set[str]:
         "node data": bool(network.node_data),
         **{column.group: True for column in declared_arrays(network)},
     }
-    return {content for content, is_present in present.items() if is_present}
+    return {part for part, is_present in present.items() if is_present}
 
 
 @dataclass(frozen=True)
@@ -69,9 +81,12 @@ class Format:
     name: str
     suffixes: tuple[str, ...]
     file_name: str
-    """The name of its file in a network folder."""
+    """The name of its file in a network folder. Empty if it is only read."""
     holds: frozenset[str]
     """Which of a network's `contents` come back from a single file. A folder holds them all."""
     read: Callable[[Path, ReadOptions], Network]
-    write: Callable[[Network, Path], None] | None
+    write: Callable[[Network, Path], None] | None = None
     """None if the format is only read."""
+    recognises: Callable[[bytes], bool] | None = None
+    """Whether a file that starts with `content.read_head` surely has this format, whatever its
+    suffix."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 from plantednet.core.network import Network
+from plantednet.core.notes import with_notes
 from plantednet.errors import InputError
 from plantednet.formats import folder, lfr_files
 from plantednet.formats.definition import ReadOptions
@@ -45,6 +46,18 @@ def read(
             shown_as="str or path or None",
         ),
     ] = None,
+    label_column: Annotated[
+        str | int | None,
+        option("The column that holds the communities, in a table of nodes: a name or a number."),
+    ] = None,
+    format: Annotated[
+        str | None,
+        option("The file's format. By default its first bytes or its suffix tell."),
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        option("The encoding of text. By default it is UTF-8, UTF-16 or Windows-1252, as fits."),
+    ] = None,
     directed: Annotated[
         bool | None,
         option(
@@ -65,8 +78,13 @@ def read(
     source = Path(path)
     label_file = Path(labels) if labels is not None and Path(labels).is_file() else None
     attribute = None if labels is None or label_file else str(labels)
-    given = _OPTIONS.check({"path": path, "directed": directed, "header": header})
-    options = ReadOptions(attribute, given["directed"], given["header"])
+    given = _OPTIONS.check(
+        {"path": path, "label_column": label_column, "format": format, "encoding": encoding}
+        | {"directed": directed, "header": header}
+    )
+    options = ReadOptions(
+        attribute, given["directed"], given["header"], given["label_column"], encoding
+    )
     if (source / lfr_files.EDGES).is_file() and not (source / folder.RECORD).exists():
         source /= lfr_files.EDGES
     if folder.unfinished_request(source.parent):
@@ -78,14 +96,14 @@ def read(
         else:
             # Given labels take the place of community.dat.
             is_lfr = source.name == lfr_files.EDGES and not label_file
-            name = "lfr" if is_lfr else format_by_suffix(source) or "tsv"
+            name = format or ("lfr" if is_lfr else format_by_suffix(source) or "tsv")
             options = options.as_written(folder.holds_directed_edges(source))
             network = FORMATS[name].read(source, options)
             network = replace(network, provenance={"file": source.name, **network.provenance})
     if label_file:
         with errors_name_file(label_file):
             network = label_files.attach(network, label_file)
-    return network
+    return with_notes(network, *options.notes) if options.notes else network
 
 
 _OPTIONS = Options(read)

@@ -23,7 +23,7 @@ _DIRECTED_COLUMN = "directed"
 
 def read(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
-    encoded = lines.read_utf8(path)
+    encoded = options.utf8(path)
     first_line = encoded[:80].partition(b"\n")[0].decode(errors="ignore")
     options = options.as_written(signed_as("directed", first_line))
     if options.header is None and (network := read_clean(encoded, bool(options.directed))):

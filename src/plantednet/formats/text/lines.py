@@ -1,9 +1,6 @@
 """Text files as people save them, cut into fields."""
 
-import gzip
 import re
-import unicodedata
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,9 +9,10 @@ from typing import IO, Any
 import polars as pl
 
 from plantednet.errors import InputError
+from plantednet.formats.content import read_text as read_text
+from plantednet.formats.content import read_utf8 as read_utf8
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.interrupts import let_ctrl_c_end_waits
-from plantednet.runtime.machine import memory_bytes
 
 let_ctrl_c_end_waits()  # Every use of Polars comes through this module.
 
@@ -28,41 +26,6 @@ _COMMENT = r"^(?:#|%|//)"
 ERROR_CELL = r"^#(?:N/A|(?:DIV/0|REF|VALUE|NUM|NULL)!|NAME\?)"
 # What a spreadsheet would compute. A sign or an @ before a plain word is harmless.
 _FORMULA = r"'*\s*(?:=|[-+@].*[^\w. ])"
-
-
-def size_limit() -> int:
-    """Bytes of text that can be read: parsing needs up to 12 times as much memory."""
-    return memory_bytes() // 12
-
-
-def require_readable(size: int) -> None:
-    if size > (limit := size_limit()):
-        raise InputError(f"it is over this machine's limit of {limit / 1e9:.1f} GB of text.")
-
-
-def read_text(path: Path) -> str:
-    return read_utf8(path).decode()
-
-
-def read_utf8(path: Path) -> bytes:
-    """The file's text, checked, with no byte-order mark and with \\n for each line ending."""
-    require_readable(path.stat().st_size)
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rb") as file:
-            content = bytes(
-                file.read(-1 if opener is open and path.is_file() else size_limit() + 1)
-            )
-        require_readable(len(content))
-        if not content.isascii():  # é is one name, however it was typed.
-            content = unicodedata.normalize("NFC", content.decode("utf-8-sig")).encode()
-    except UnicodeDecodeError as error:
-        raise InputError(f"it is not UTF-8 text ({error.reason}). Save it as UTF-8.") from None
-    except zlib.error as error:
-        raise InputError(f"the compressed data is damaged: {error}") from None
-    if b"\0" in content:
-        raise InputError("it holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
-    return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content
 
 
 def as_text(column: pl.Expr) -> pl.Expr:
