@@ -1,13 +1,12 @@
 """From the ids at the ends of edges to nodes, which are numbered in the order of their names."""
 
-import unicodedata
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from plantednet.core.network import Network
-from plantednet.core.notes import with_notes
+from plantednet.core.notes import look_alike_notes, with_notes
 from plantednet.runtime.arrays import Array, run_starts
 
 
@@ -42,13 +41,7 @@ def from_names(names: Array, pairs: Array, weights: Array | None, directed: bool
     network = replace(
         Network.from_edges(pairs, len(names), weights=weights, directed=directed), names=names
     )
-    looks = [unicodedata.normalize("NFKC", name).lower().rstrip(".") for name in names.tolist()]
-    if len(set(looks)) == len(looks):
-        return network
-    alike = names[pl.Series(looks).is_duplicated().to_numpy()]
-    return with_notes(
-        network, f"Kept apart {len(alike)} names that look alike, such as {alike[0]!r}."
-    )
+    return with_notes(network, *notes) if (notes := look_alike_notes(names, "names")) else network
 
 
 def _paired(ends: Array) -> Array:

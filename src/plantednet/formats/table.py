@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
-from plantednet.formats import graph_files, graph_writers, lfr_files, matrices, parquet
+from plantednet.formats import graph_files, graph_writers, lfr_files, parquet
 from plantednet.formats.definition import NODE_ATTRIBUTES, Format
+from plantednet.formats.matrices import market, matlab, npz
 from plantednet.formats.text import edge_list
 from plantednet.runtime.catalogue import Catalogue
 
@@ -56,14 +57,18 @@ FORMATS = Catalogue(
             graph_files.read_pajek,
             None,
         ),
-        Format("mtx", (".mtx",), "network.mtx", _MATRIX, matrices.read_mtx, matrices.write_mtx),
+        Format("mtx", (".mtx",), "network.mtx", _MATRIX, market.read, market.write),
         Format(
             "mat",
             (".mat",),
             "network.mat",
             _ATTRIBUTED_GRAPH,
-            matrices.read_mat,
-            matrices.write_mat,
+            matlab.read,
+            matlab.write,
+            matlab.recognises,
+        ),
+        Format(
+            "npz", (".npz",), "network.npz", _ATTRIBUTED_GRAPH, npz.read, npz.write, npz.recognises
         ),
     ],
 )

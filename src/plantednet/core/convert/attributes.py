@@ -1,6 +1,7 @@
 """Names, communities and the declared node columns as node attributes."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -18,7 +19,7 @@ from plantednet.core.convert.label_choice import (
 )
 from plantednet.core.fields import AnyNetwork, NetworkFields
 from plantednet.core.node_columns import declared_arrays, declared_fields, flat_columns
-from plantednet.core.notes import with_notes
+from plantednet.core.notes import look_alike_notes, with_notes
 from plantednet.errors import InputError
 from plantednet.runtime.arrays import Array
 
@@ -27,33 +28,40 @@ _COVER_ATTRIBUTE = "communities"
 
 
 def with_chosen_labels(
-    network: AnyNetwork, columns: dict[str, Any], labels: str | None, label_column: LabelColumn
+    network: AnyNetwork,
+    columns: dict[str, Any],
+    labels: str | None,
+    label_column: LabelColumn,
+    tables: Sequence[str] = (),
 ) -> AnyNetwork:
     """`with_attributes` for a file's table of nodes, whose columns are in the file's order.
 
     Either `labels` or `label_column` may name the column. If neither does and the table has no
-    column `community`, a note lists the candidates.
+    column `community`, a note lists the candidates, and after them the file's other `tables`.
     """
+
+    def choices() -> str:
+        return ", ".join(filter(None, [listed_columns(columns), *tables]))
+
+    if labels is not None and labels not in columns:
+        raise unknown_column("node attribute", labels, map(str, columns), choices())
     if label_column is not None:
-        if labels is not None and labels in columns and labels != label_column:
+        if labels is not None and labels != label_column:
             raise InputError(f"labels={labels!r} is one column already. Leave out label_column.")
         titles = list(columns)
         if (index := column_index(titles, label_column)) is None:
-            raise unknown_column("label_column", label_column, titles, listed_columns(columns))
-        labels = titles[index] if labels is None else labels
+            raise unknown_column("label_column", label_column, titles, choices())
+        labels = titles[index]
     network = with_attributes(network, columns, labels)
     if network.labels is not None or network.memberships is not None:
-        return network
-    counts = ((name, count_groups(values)) for name, values in columns.items())
-    return with_candidates(network, {name: k for name, k in counts if 1 < k < network.n})
-
-
-def with_candidates(network: AnyNetwork, groups: dict[str, int]) -> AnyNetwork:
-    """Note the attributes that may hold communities, given the number of groups in each."""
-    if not groups:
-        return network
-    choices = listing(groups.items(), len(groups))
-    return with_notes(network, f"Read no communities. As labels, you can choose: {choices}.")
+        names = network.label_names
+        notes = [] if names is None else look_alike_notes(names, "labels")
+    else:
+        counts = ((name, count_groups(values)) for name, values in columns.items())
+        groups = [(name, count) for name, count in counts if 1 < count < network.n]
+        offer = ", ".join(filter(None, [listing(groups, len(groups)), *tables]))
+        notes = [f"Read no communities. As labels, you can choose: {offer}."] if offer else []
+    return with_notes(network, *notes) if notes else network
 
 
 def with_attributes(network: AnyNetwork, columns: dict[str, Any], labels: str | None) -> AnyNetwork:

@@ -1,0 +1,1 @@
+"""Networks stored as matrices or arrays: Matrix Market, MATLAB and NumPy."""
