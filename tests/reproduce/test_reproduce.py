@@ -65,6 +65,7 @@ def test_full_scale_has_the_papers_counts(paper, part, rows):
     assert Plan.of(load(reproduce.scaled_experiment(paper, part, "full"))).row_count == rows
 
 
+@pytest.mark.slow
 def test_the_2018_paper_end_to_end(tmp_path):
     claims = reproduce.reproduce("npso", tmp_path, "quick")
     verdicts = {claim.text: claim.verdict for claim in claims}

@@ -144,7 +144,7 @@ def critical_difference(
     top, bottom = -4.0, first + half - 0.3
     figure = Drawing(figsize=(width, 1.45 * em() * (bottom - top)))
     box = figure.add_axes((0, 0, 1, 1))
-    inch = (count - 1) / max(width - sum(margins), 0.5)
+    inch = max(count - 1, ranks.critical_difference) / max(width - sum(margins), 0.5)
     box.set(xlim=(1 - margins[0] * inch, 1 + (width - margins[0]) * inch), ylim=(bottom, top))
     box.set_axis_off()
     ink: dict[str, Any] = {"color": rcParams["text.color"], "linestyle": "-", "marker": ""}
@@ -152,7 +152,7 @@ def critical_difference(
     for tick in range(1, count + 1, math.ceil(1.7 * em() * inch)):
         box.plot([tick, tick], [0, -0.35], linewidth=0.7, **ink)
         box.text(tick, -0.5, str(tick), ha="center", va="bottom")
-    reach = 1 + min(ranks.critical_difference, count - 1)
+    reach = 1 + ranks.critical_difference
     box.plot([1, reach], [-2.3, -2.3], linewidth=0.9, **ink)[0].set_marker("|")
     box.text(1, -2.7, f"Critical difference {ranks.critical_difference:.2f}", va="bottom")
     box.text(1 - 0.12 * inch, -0.5, "Mean rank", ha="right", va="bottom")

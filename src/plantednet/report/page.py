@@ -27,6 +27,7 @@ _UNREMARKABLE = {("sampler", "fast"), ("overlap", 0), ("overlapping_nodes", 0)}
 _MOST_FAILURES = 100
 _MOST_OPEN_ROWS = 15
 _MOST_PARTS = 3
+_SECONDARY = ("bands", "groups", "time", "memory")  # They get one part, as drawing is slow.
 _MOST_METHODS_WITHOUT_BANDS = 6
 
 
@@ -106,6 +107,17 @@ def write_report(
     write_page(outputs, results.title, _counts(results), sections)
 
 
+def _ranking_and_note(
+    results: Results, benchmark: Benchmark | None
+) -> tuple[list[dict[str, str]], str]:
+    """Why a method is not ranked is too long for a cell."""
+    table = ranking_table(results, None, benchmark)
+    reasons = {row["method"]: row.pop("not ranked, because", "") for row in table}
+    return table, "".join(
+        f"{k} is not ranked, because {why}. " for k, why in reasons.items() if why
+    )
+
+
 def _folded(title: str, text: str, table: list[dict[str, str]]) -> Section:
     return Section(title, text, table, most_open_rows=_MOST_OPEN_ROWS)
 
@@ -136,13 +148,13 @@ class _Report:
         return [s for s in sections if any(p.table or p.figures for p in [s, *s.parts])]
 
     def _draw(self, name: str, found: Iterable[View], by_score: bool = True) -> list[Picture]:
-        pictures = []
+        pictures, most = [], 1 if name.startswith(_SECONDARY) else _MOST_PARTS
         for view in found:
-            if view.part <= _MOST_PARTS:
+            if view.part <= most:
                 numbers = [*view.key, *[f"part{view.part}"] * (view.part > 1)]
                 file = "-".join(map(str, [name, *numbers])) + self.suffix * by_score
                 pictures.append(self.gallery.add(file, view.caption, view.draw))
-            elif view.part == _MOST_PARTS + 1:
+            elif view.part == most + 1:
                 more = " The page stops here. In Python, plot(where=...) draws any other panel."
                 pictures[-1] = replace(pictures[-1], caption=pictures[-1].caption + more)
         return pictures
@@ -165,8 +177,9 @@ class _Report:
                 f" Runs that failed or timed out: {failed:,}. Each counts as {score.worst:g}, here "
                 "and in the figures."
             )
-        table, pairs = ranking_table(results), self._pairs(None)
-        return Section("Ranking", text, table, parts=[pairs], note=describe_test(results))
+        table, unranked = _ranking_and_note(results, None)
+        note = unranked + describe_test(results)
+        return Section("Ranking", text, table, parts=[self._pairs(None)], note=note)
 
     def _benchmark(self, number: int, scene: Scene) -> Section:
         results, benchmark = self.results, scene.benchmark
@@ -184,7 +197,7 @@ class _Report:
             *self._draw(f"heatmap-{number}", views.heatmap(scene)),
         ]
         if _has_own_ranking(results):
-            section.table = ranking_table(results, None, benchmark)
+            section.table, section.note = _ranking_and_note(results, benchmark)
             section.parts = [self._pairs(benchmark)]
         return section
 
@@ -209,7 +222,7 @@ class _Report:
 
     def _nulls(self, scenes: dict[int, Scene]) -> Section:
         text = (
-            "No communities were planted in these networks, so one group is the right answer. "
+            "These networks have no planted communities, so they show what a method finds anyway. "
             "The numbers are means over the runs that finished, with 95% intervals."
         )
         section = Section("Null control", text)

@@ -72,6 +72,8 @@ def plot(
 
     style.check_destination(path, force)
     chosen = [methods] if isinstance(methods, str) else methods
+    if x not in results.parameters and f"{x}_requested" in results.parameters:
+        x = f"{x}_requested"
     _check_names(results, kind, score, x, chosen)
     if kind == "ranks" and where:
         raise InputError("Mean ranks are over all of a benchmark's settings. Leave out `where`.")
@@ -86,7 +88,11 @@ def plot(
     with style.styled():
         found = views.first_suitable(kind, scenes, pooled=benchmark is None)
         if not found:
-            raise InputError(f"There is nothing to draw: {kind!r} needs {_NEEDS[kind]}.")
+            is_narrowed = x or benchmark or where or methods is not None
+            raise InputError(
+                f"There is nothing to draw{' with these choices' if is_narrowed else ''}: "
+                f"{kind!r} needs {_NEEDS[kind]}."
+            )
         if len(found) > 1:
             log.warning(
                 f"This is the first of {len(found)} such figures. Choose another with where=, "

@@ -198,6 +198,11 @@ def _with_nominal_sizes(rows: pl.DataFrame, axes: list[str]) -> pl.DataFrame:
     return rows.with_columns(nodes.median().round().cast(pl.Int64).over(group))
 
 
+def _zeros(column: str, scene: Scene) -> str:
+    count = (scene.rows.get_column(column, default=pl.Series([1])) <= 0).sum()
+    return f" A log axis has no place for those with a value of 0: {count:,}." * bool(count)
+
+
 def growth(column: str, scene: Scene) -> Iterator[View]:
     """A cost against the size, where the settings' sizes differ."""
     rows, size = scene.rows.filter(status="ok"), "n"
@@ -217,7 +222,7 @@ def growth(column: str, scene: Scene) -> Iterator[View]:
     caption = (
         "Geometric means over the runs that finished. The legend has each least-squares slope on "
         "the log axes, over all panels, with its 95% interval."
-    )
+    ) + _zeros(column, scene)
     x, y = replace(scene.quantity(size), log=True), scene.quantity(column)
     y = replace(y, heading="Slopes on the log axes")
     yield from scene.faceted(caption, lines, x, [y], scene.axes(rows))
@@ -225,7 +230,7 @@ def growth(column: str, scene: Scene) -> Iterator[View]:
 
 def cost_spread(column: str, scene: Scene) -> Iterator[View]:
     lines = list(scene.variant_lines(scene.rows.filter(status="ok")).values())
-    caption = "Median, quartiles and extremes over the runs that finished."
+    caption = f"Median, quartiles and extremes over the runs that finished.{_zeros(column, scene)}"
     return _boxes(scene, caption, lines, scene.quantity(column))
 
 

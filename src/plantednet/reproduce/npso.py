@@ -91,7 +91,7 @@ def _times(grid: Means) -> Figure:
             seconds = 10 ** grid.along("log", "temperature", **chosen)
             capped = grid.along("capped", "temperature", **chosen) > 0
             box.plot(temperatures, seconds, **line_style(index))
-            box.plot(temperatures[capped], seconds[capped], "k^", markersize=8, fillstyle="none")
+            box.plot(temperatures[capped], seconds[capped], "ko", markersize=8, fillstyle="none")
         log_scale(box.yaxis)
         name = f"nPSO, C={count}" if count else "PSO"
         box.set(
@@ -161,7 +161,7 @@ def present(results: dict[str, Results], gallery: Gallery) -> tuple[list[Section
     def section(title: str, name: str, caption: str, *drawing: Any) -> Section:
         return Section(title, figures=[gallery.add(name, caption, *drawing)])
 
-    capped = "N=1000. A triangle marks a run that was capped, and would have taken longer."
+    capped = "N=1000. A ring marks a run that was capped, and would have taken longer."
     sections = [
         section(
             "Figure 1: the three mixtures", "mixtures", "N=100, m=2, T=0.", _mixtures, samples.seed
