@@ -3,8 +3,18 @@
 import os
 from pathlib import Path
 
-from plantednet.formats import graph_files, graph_writers, lfr_files, parquet
+from plantednet.formats import lfr_files, parquet
 from plantednet.formats.definition import NODE_ATTRIBUTES, Format
+from plantednet.formats.graphs import (
+    adjacency_list,
+    gexf,
+    gml,
+    graphml,
+    metis,
+    node_link,
+    pajek,
+    ucinet,
+)
 from plantednet.formats.matrices import market, matlab, npz
 from plantednet.formats.text import edge_list
 from plantednet.runtime.catalogue import Catalogue
@@ -38,24 +48,52 @@ FORMATS = Catalogue(
             (".graphml", ".xml"),
             "network.graphml",
             _ATTRIBUTED_GRAPH,
-            graph_files.read_graphml,
-            graph_writers.write_graphml,
+            graphml.read,
+            graphml.write,
+            graphml.recognises,
         ),
         Format(
             "gml",
             (".gml",),
             "network.gml",
             _ATTRIBUTED_GRAPH,
-            graph_files.read_gml,
-            graph_writers.write_gml,
+            gml.read,
+            gml.write,
+            gml.recognises,
         ),
         Format(
             "pajek",
             (".net", ".paj", ".pajek"),
             "network.net",
             _MATRIX | {"names"},
-            graph_files.read_pajek,
-            None,
+            pajek.read,
+            recognises=pajek.recognises,
+        ),
+        Format(
+            "gexf",
+            (".gexf",),
+            "network.gexf",
+            _ATTRIBUTED_GRAPH,
+            gexf.read,
+            gexf.write,
+            gexf.recognises,
+        ),
+        Format("dl", (".dl",), "", _MATRIX | {"names"}, ucinet.read, recognises=ucinet.recognises),
+        Format("metis", (".graph", ".metis"), "", _MATRIX - {"direction"}, metis.read),
+        Format(
+            "adjlist",
+            (".adjlist",),
+            "",
+            _EDGE_LIST - {"weights"} | {"isolated nodes"},
+            adjacency_list.read,
+        ),
+        Format(
+            "json",
+            (".json",),
+            "",
+            _ATTRIBUTED_GRAPH,
+            node_link.read,
+            recognises=node_link.recognises,
         ),
         Format("mtx", (".mtx",), "network.mtx", _MATRIX, market.read, market.write),
         Format(

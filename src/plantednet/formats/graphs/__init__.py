@@ -1,0 +1,1 @@
+"""Formats that describe a whole graph, with a file for each."""

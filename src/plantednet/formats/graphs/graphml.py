@@ -1,0 +1,131 @@
+"""GraphML. igraph and networkx both pass over parts of it in silence."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from plantednet.core.network import Network
+from plantednet.errors import InputError
+from plantednet.formats.definition import ReadOptions
+from plantednet.formats.graphs import xml
+from plantednet.formats.graphs.rows import tables, write_rows
+
+_NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
+# How the files start that we write, and have written in every release, for directed networks.
+_DIRECTED = re.compile(
+    rf'<\?xml .*\n<graphml xmlns="{_NAMESPACE}">\n'
+    r'(?:  <key id="(\w+)" for="\w+" attr.name="\1" .*\n)*'
+    r'  <graph id="G" edgedefault="directed">\n(?:    <node id="n0"><|  </graph>)'.encode()
+)
+
+
+class _Key(NamedTuple):
+    name: str
+    convert: Callable[[str], Any]
+
+
+class _Parser(xml.GraphParser):
+    root = "graphml"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.keys: dict[tuple[str, str], _Key] = {}
+        self.latest: dict[str, _Key] = {}
+        self.starts = {
+            "key": self._key,
+            "default": self._default,
+            "graph": self._graph,
+            "node": self.start_node,
+            "edge": self._edge,
+            "data": self._data,
+            "hyperedge": xml.refusal("it has a hyperedge, which a network cannot hold"),
+            "locator": xml.refusal("a part of the graph is in another file"),
+        }
+
+    def _key(self, tag: xml.Tag) -> None:
+        key = _Key(
+            tag.get("attr.name", tag["id"]), xml.VALUE_TYPES.get(tag.get("attr.type", ""), str)
+        )
+        domain = tag.get("for", "all")
+        self.latest = {owner: key for owner in self.attributes if domain in (owner, "all")}
+        for owner in self.latest:
+            self.keys[owner, tag["id"]] = key
+        if domain in self.attributes and "attr.name" in tag:
+            self.attributes[domain].setdefault(key.name, {})
+        elif not self.latest:  # It describes the graph, the file or a port.
+            self.keys["graph", tag["id"]] = key
+
+    def _default(self, _: xml.Tag) -> None:
+        def keep(text: str) -> None:
+            for owner, key in self.latest.items():
+                self.defaults[owner, key.name] = key.convert(text)
+
+        self.text_of_element(keep)
+
+    def _graph(self, tag: xml.Tag) -> None:
+        if (kind := tag.get("edgedefault", "undirected")) not in ("directed", "undirected"):
+            raise InputError(f"edgedefault is {kind!r:.40}, and not directed or undirected")
+        self.start_graph(kind == "directed")
+
+    def _edge(self, tag: xml.Tag) -> None:
+        self.start_edge(tag)
+        if "directed" in tag:
+            self.own_directions[self.index] = xml.truth(tag["directed"])
+
+    def _data(self, tag: xml.Tag) -> None:
+        self.key = self.keys.get((self.owner, tag["key"])) or self._other_key(tag["key"])
+        self.text_of_element(self._keep)
+
+    def _other_key(self, identifier: str) -> _Key | None:
+        """An undeclared key is its own name, and holds text."""
+        if self.owner == "graph" or ("graph", identifier) in self.keys:
+            return None
+        self.notes.append(f"Read the undeclared key {identifier!r:.40} as text.")
+        return self.keys.setdefault((self.owner, identifier), _Key(identifier, str))
+
+    def _keep(self, text: str) -> None:
+        # A key for all may come again after the last edge, where it describes the graph.
+        if self.key and (value := self.key.convert(text)) is not None:
+            self.attributes[self.owner][self.key.name].setdefault(self.index, value)
+
+
+def read(path: Path, options: ReadOptions) -> Network:
+    document = xml.read_document(path, options)
+    graph = _Parser().parse(document)
+    graph.attributes.setdefault("id", dict(enumerate(graph.ids)))
+    # n0, n1, ... is how igraph, and so this package, writes nodes that have no names.
+    if unnamed := all(name == f"n{node}" for node, name in enumerate(graph.ids)):
+        graph.ids = range(len(graph.ids))
+    own_ids = unnamed and graph.attributes["id"].get(0) == "n0"
+    options = options.as_written(bool(_DIRECTED.match(document)))
+    return graph.network(options, ["name"] if own_ids else ["name", "id"])
+
+
+def recognises(head: bytes) -> bool:
+    return xml.has_root(head, _Parser.root)
+
+
+def _data(table: pl.DataFrame) -> list[pl.Expr]:
+    return [pl.format(f'<data key="{c.name}">{{}}</data>', xml.escaped(c)) for c in table]
+
+
+def write(network: Network, path: Path) -> None:
+    nodes, edges = tables(network)
+    values = {"node": nodes.drop("node"), "edge": edges.drop("source", "target")}
+    lines = ['<?xml version="1.0" encoding="UTF-8"?>', f'<graphml xmlns="{_NAMESPACE}">']
+    lines += [
+        f'  <key id="{c.name}" for="{owner}" attr.name="{c.name}" attr.type="{xml.type_name(c)}"/>'
+        for owner, table in values.items()
+        for c in table
+    ]
+    lines.append(f'  <graph id="G" edgedefault="{"" if network.directed else "un"}directed">\n')
+    with path.open("wb") as file:
+        file.write("\n".join(lines).encode())
+        node = pl.format('    <node id="n{}">', "node")
+        write_rows(file, nodes, node, *_data(values["node"]), pl.lit("</node>"))
+        edge = pl.format('    <edge source="n{}" target="n{}">', "source", "target")
+        write_rows(file, edges, edge, *_data(values["edge"]), pl.lit("</edge>"))
+        file.write(b"  </graph>\n</graphml>\n")
