@@ -152,16 +152,16 @@ def _with_classes(network: Network, variables: dict[str, Any], options: ReadOpti
     if classes is None or options.attribute != classes:
         return with_labels(network, variables, options)
     values = variables[classes]
-    if isinstance(values, np.ndarray) and values.dtype.kind in "if" and values.min(initial=0) == -1:
-        if (values == 0).any():  # Otherwise -1 may be one of two signs.
-            variables[classes] = np.ma.masked_equal(values, -1)
-            network = with_notes(network, f"Took -1 in {classes} to mean no label.")
+    is_numeric = isinstance(values, np.ndarray) and values.dtype.kind in "if"
+    if is_numeric and values.min(initial=0) == -1 and 0 in values:  # Without 0, -1 is a sign.
+        variables[classes] = np.ma.masked_equal(values, -1)
+        network = with_notes(network, f"Took -1 in {classes} to mean no label.")
     network = with_labels(network, variables, options)
     titles, rows = variables.get("class_names"), network.membership_rows()
-    if isinstance(titles, np.ndarray) and titles.ndim == 1 and network.label_names is None:
-        if rows is not None and ((rows[:, 1] >= 0) & (rows[:, 1] < len(titles))).all():
-            return replace(network, label_names=titles)
-    return network
+    if rows is None or not isinstance(titles, np.ndarray) or network.label_names is not None:
+        return network
+    has_titles = titles.ndim == 1 and ((rows[:, 1] >= 0) & (rows[:, 1] < len(titles))).all()
+    return replace(network, label_names=titles) if has_titles else network
 
 
 def write(network: Network, path: Path) -> None:
