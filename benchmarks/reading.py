@@ -17,6 +17,7 @@ import plantednet as pn
 LOADS = {
     "tsv": ("Polars", lambda path: pl.read_csv(path, separator="\t", has_header=False)),
     "mtx": ("SciPy", scipy.io.mmread),
+    "npz": ("NumPy", lambda path: dict(np.load(path))),
     "gml": ("igraph", igraph.Graph.Read_GML),
     "graphml": ("igraph", igraph.Graph.Read_GraphML),
 }

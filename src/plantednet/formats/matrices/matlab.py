@@ -54,18 +54,19 @@ def _load(path: Path) -> dict[str, Any]:
 
     try:
         file = io.BytesIO(matlab_elements.unpacked(read_bytes(path)))
-        if matlab.matfile_version(file)[0] == 0:  # Version 4 is read on trust.
-            shapes = [shape for _, shape, kind in matlab.whosmat(file) if kind != "sparse"]
-            needed = 16 * sum(np.prod(shape, dtype=float) for shape in shapes)
-            require_memory(needed, "The file", "Save the adjacency matrix alone, as sparse.")
         with warnings.catch_warnings():
             # SciPy only warns where it leaves out a variable, or may have misread one.
             warnings.simplefilter("error", UserWarning)
+            warnings.simplefilter("error", RuntimeWarning)
             warnings.filterwarnings("ignore", 'Duplicate variable name "(?:None|__)')
+            if matlab.matfile_version(file)[0] == 0:  # Version 4 has no elements to check.
+                shapes = [shape for _, shape, kind in matlab.whosmat(file) if kind != "sparse"]
+                needed = 16 * sum(np.prod(shape, dtype=float) for shape in shapes)
+                require_memory(needed, "The file", "Save the adjacency matrix alone, as sparse.")
             variables = matlab.loadmat(file)
     except InputError:
         raise
-    except (*_DAMAGE, UnboundLocalError, UserWarning, matlab.MatReadError) as error:
+    except (*_DAMAGE, UnboundLocalError, Warning, matlab.MatReadError) as error:
         raise InputError(f"it cannot be read as a MATLAB file: {error}") from None
     return {name: value for name, value in variables.items() if not name.startswith("__")}
 
