@@ -59,11 +59,14 @@ def write_pajek(net, path):
 WRITERS_OF_READ_ONLY_FORMATS = {"pajek": write_pajek}
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize(
+    "name",
+    [name for name in FORMATS if FORMATS[name].write or name in WRITERS_OF_READ_ONLY_FORMATS],
+)
 def test_a_single_file_holds_exactly_what_is_declared(name, tmp_path):
     entry, kept = FORMATS[name], set()
     for content, fields in FIELDS.items():
-        net, path = replace(PLAIN, **fields), tmp_path / content / entry.file_name
+        net, path = replace(PLAIN, **fields), tmp_path / content / (entry.file_name or "g")
         assert contents(net) == {content}
         path.parent.mkdir()
         (entry.write or WRITERS_OF_READ_ONLY_FORMATS[name])(net, path)

@@ -173,7 +173,7 @@ RING = "".join(f"n{i} n{(i + 1) % 9}\n" for i in range(9))
         ("about 1 2\n" + "1 2\n" * 9, "e.txt", "line 1"),
         ("# nothing\n", "e.txt", "no edges"),
         ("", "e.txt", "no edges"),
-        ("1 2\n".encode("utf-16"), "e.txt", "UTF-8"),
+        (b"1 2\n\0\0\0\1", "e.txt", "binary"),
         (gzip.compress(b"1 2\n" * 99)[:-9], "e.gz", "ended"),
         ("graph [\n node [ id 1 ]\n edge [ source 1 target 2 ]\n]", "g.gml", "line 3"),
         ("<graphml><graph>", "g.graphml", "g.graphml"),
@@ -287,7 +287,7 @@ def test_exports_of_pandas_r_and_networkx(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("0,1,1,0\n1,0,0,0\n1,0,0,1\n0,0,1,0\n", "square table"),
+        ("5,1,1,0\n2,0,0,0\n1,0,0,1\n0,0,1,0\n", "square table"),
         ("11 20\n" + lines("{} {}") * 2, "numbers of nodes and edges"),
         (lines("g{}\tpp\tg{}"), "over two words"),
         ("from,to\n" + lines("{},{}") + "3,NA\n4,NA\n", "missing value"),

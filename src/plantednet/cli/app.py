@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import signal
 import sys
@@ -59,6 +60,8 @@ def main() -> None:
     # would take a third of a short command's time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # As in our files, whatever the locale can hold.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     log.addHandler(logging.StreamHandler())
     # A scheduler's polite kill cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

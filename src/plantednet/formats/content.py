@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import os
 import unicodedata
 from collections.abc import Callable
 from pathlib import Path
@@ -36,12 +37,19 @@ def _opened(path: Path) -> IO[bytes]:
     return cast(IO[bytes], gzip.open(path)) if is_gzipped(path) else path.open("rb")
 
 
-def read_head(path: Path) -> bytes:
+def suffix_of(path: Path) -> str:
+    """In lower case, and before any .gz."""
+    return os.path.splitext(path.name.lower().removesuffix(".gz"))[1]
+
+
+def read_head(path: Path, encoding: str | None = None) -> bytes:
     """The first bytes, unpacked. Text in UTF-16 comes as UTF-8, and without a byte-order mark."""
     with _opened(path) as file:
         head = file.read(HEAD_BYTES)
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return head.decode("utf-16", "replace").encode()
+    if encoding and b"\0" in "a".encode(encoding):
+        return head.decode(encoding, "replace").encode()
     return head.removeprefix(codecs.BOM_UTF8)
 
 
@@ -84,11 +92,18 @@ def decode(content: bytes, encoding: str | None = None) -> tuple[bytes, str]:
     return content, found
 
 
+def require_encoding(encoding: str) -> None:
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"encoding={encoding!r} is not a text encoding, such as 'cp1251'."
+        ) from None
+
+
 def _as_given(content: bytes, encoding: str) -> str:
     try:
         return content.decode(encoding)
-    except LookupError:
-        raise InputError(f"{encoding!r} is not a text encoding, such as 'cp1251'.") from None
     except ValueError as error:
         raise InputError(f"it is not {encoding} text: {error}.") from None
 
@@ -106,9 +121,13 @@ def _as_detected(content: bytes) -> tuple[str, str]:
 
 
 def read_utf8(path: Path, encoding: str | None = None, notes: list[str] | None = None) -> bytes:
+    return as_utf8(read_bytes(path), path.name, encoding, notes)
+
+
+def as_utf8(raw: bytes, name: str, encoding: str | None, notes: list[str] | None) -> bytes:
     """A file's decoded text. An encoding that was detected, unless UTF-8, is added to `notes`."""
-    content, found = decode(read_bytes(path), encoding)
-    note = f"Read {path.name} as {found} text."
+    content, found = decode(raw, encoding)
+    note = f"Read {name} as {found} text."
     if notes is not None and encoding is None and found != "UTF-8" and note not in notes:
         notes.append(note)
     return content

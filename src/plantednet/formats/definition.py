@@ -34,6 +34,8 @@ class ReadOptions:
     header: bool | None = None
     label_column: str | int | None = None
     encoding: str | None = None
+    format: str | None = None
+    """As the user gave it, which settles whether a table is an edge list or a matrix."""
     notes: list[str] = field(default_factory=list, compare=False)
     """On the files that were decoded. `read` adds them to the network's."""
 
@@ -53,6 +55,8 @@ class ReadOptions:
             raise InputError(
                 f"labels={self.attribute!r} is not a file, and this format has no node attributes."
             )
+        if self.label_column is not None:
+            raise InputError("label_column needs a table of nodes. Give one as labels.")
 
     def direction_notes(self, file_is_directed: bool) -> list[str]:
         if file_is_directed and self.directed is None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from plantednet.core.convert.attributes import with_attributes
+from plantednet.core.convert.attributes import with_attributes, with_chosen_labels
 from plantednet.core.network import Network, node_pairs
 from plantednet.core.node_columns import flat_columns, joined_columns, node_data_columns
 from plantednet.core.pairs import edge_keys
 from plantednet.errors import InputError
 from plantednet.formats import lfr_files, parquet
+from plantednet.formats.content import read_head
 from plantednet.formats.definition import Format, ReadOptions
 from plantednet.formats.table import FORMATS
 from plantednet.formats.tables import edge_table, node_table, series
@@ -77,6 +79,13 @@ def read_record(path: Path) -> dict[str, Any]:
     if file.with_name(INCOMPLETE).exists():
         raise InputError("the folder is incomplete. Run the same generate command to finish it.")
     return _read_supported(file)
+
+
+def is_record(file: Path) -> bool:
+    """Other programs' node-link JSON is often called network.json too."""
+    return not re.search(rb'"(?:nodes|links|edges)"\s*:\s*\[', head := read_head(file)) or (
+        b'"format_version"' in head
+    )
 
 
 def unfinished_request(folder: Path) -> dict[str, Any] | None:
@@ -182,7 +191,9 @@ def read_folder(path: Path, options: ReadOptions) -> Network:
         columns["community"] = columns["label"]
     provenance = {key: value for key, value in record.items() if key not in (*_LAYOUT, _NODE_DATA)}
     network = replace(network, provenance=provenance, node_data=node_data)
-    return with_attributes(network, columns, options.attribute)
+    if options.label_column is None:
+        return with_attributes(network, columns, options.attribute)
+    return with_chosen_labels(network, columns, options.attribute, options.label_column)
 
 
 def _read_nodes(folder: Path, record: dict[str, Any]) -> pl.DataFrame:

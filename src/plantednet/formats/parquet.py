@@ -48,6 +48,10 @@ def metadata(path: Path) -> dict[str, str]:
         return {}
 
 
+def recognises(head: bytes) -> bool:
+    return head.startswith(b"PAR1\x15")
+
+
 def read(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
     options = options.as_written(signed_as("directed", metadata(path).get(_SIGNATURE_KEY, "")))

@@ -1,5 +1,6 @@
 """Reading a network from a folder or a file."""
 
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,9 +11,10 @@ from typing import Annotated
 from plantednet.core.network import Network
 from plantednet.core.notes import with_notes
 from plantednet.errors import InputError
-from plantednet.formats import folder, lfr_files
+from plantednet.formats import content, folder, lfr_files, table_pairs
 from plantednet.formats.definition import ReadOptions
-from plantednet.formats.table import FORMATS, format_by_suffix
+from plantednet.formats.recognition import format_of
+from plantednet.formats.table import FORMATS
 from plantednet.formats.text import label_files
 from plantednet.runtime.files import PathLike
 from plantednet.runtime.forks import require_unforked
@@ -82,28 +84,57 @@ def read(
         {"path": path, "label_column": label_column, "format": format, "encoding": encoding}
         | {"directed": directed, "header": header}
     )
+    if encoding is not None:
+        content.require_encoding(encoding)
+    if format is not None:
+        format = FORMATS[format].name
     options = ReadOptions(
-        attribute, given["directed"], given["header"], given["label_column"], encoding
+        attribute, given["directed"], given["header"], given["label_column"], encoding, format
     )
     if (source / lfr_files.EDGES).is_file() and not (source / folder.RECORD).exists():
         source /= lfr_files.EDGES
     if folder.unfinished_request(source.parent):
         source = source.parent  # Some shards are not the network, so fail as the folder does.
-    with errors_name_file(source):
-        parts = source.suffix == ".parquet" and not (source / folder.RECORD).exists()
-        if (source.is_dir() and not parts) or source.name == folder.RECORD:
-            network = folder.read_folder(source, options)
-        else:
-            # Given labels take the place of community.dat.
-            is_lfr = source.name == lfr_files.EDGES and not label_file
-            name = format or ("lfr" if is_lfr else format_by_suffix(source) or "tsv")
-            options = options.as_written(folder.holds_directed_edges(source))
-            network = FORMATS[name].read(source, options)
-            network = replace(network, provenance={"file": source.name, **network.provenance})
+    with errors_name_file(source), _rereadable(source) as file:
+        own = replace(options, label_column=None) if label_file else options
+        network = _read_network(file, own, has_labels=label_file is not None)
     if label_file:
         with errors_name_file(label_file):
-            network = label_files.attach(network, label_file)
+            network = label_files.attach(
+                network, label_file, label_column=options.label_column, encoding=encoding
+            )
     return with_notes(network, *options.notes) if options.notes else network
+
+
+@contextmanager
+def _rereadable(path: Path) -> Iterator[Path]:
+    """A pipe is copied to a file, since its start is read once to tell its format."""
+    if path.is_file() or path.is_dir():
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch, path.name)
+        copy.write_bytes(content.read_bytes(path))
+        yield copy
+
+
+def _read_network(path: Path, options: ReadOptions, has_labels: bool) -> Network:
+    if path.is_dir():
+        is_ours = any((path / name).exists() for name in (folder.RECORD, folder.INCOMPLETE))
+        if not is_ours and path.suffix == ".parquet":
+            name = "parquet"
+        elif not is_ours and table_pairs.is_in_folder(path):
+            name = "tables"
+        else:
+            return folder.read_folder(path, options)
+    elif path.name == folder.RECORD and folder.is_record(path):
+        return folder.read_folder(path, options)
+    else:
+        name = options.format or format_of(path, options.encoding)
+    if name == "lfr" and has_labels:  # They take the place of community.dat.
+        name = "tsv"
+    network = FORMATS[name].read(path, options.as_written(folder.holds_directed_edges(path)))
+    return replace(network, provenance={"file": path.name, **network.provenance})
 
 
 _OPTIONS = Options(read)

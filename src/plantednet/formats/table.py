@@ -1,9 +1,8 @@
 """Every format. A new one is a reader, a writer and an entry here."""
 
-import os
 from pathlib import Path
 
-from plantednet.formats import lfr_files, parquet
+from plantednet.formats import content, lfr_files, parquet, table_pairs, workbooks
 from plantednet.formats.definition import NODE_ATTRIBUTES, Format
 from plantednet.formats.graphs import (
     adjacency_list,
@@ -16,7 +15,7 @@ from plantednet.formats.graphs import (
     ucinet,
 )
 from plantednet.formats.matrices import market, matlab, npz
-from plantednet.formats.text import edge_list
+from plantednet.formats.text import edge_list, konect
 from plantednet.runtime.catalogue import Catalogue
 
 _EDGE_LIST = frozenset({"weights", "direction", "names"})
@@ -34,7 +33,15 @@ FORMATS = Catalogue(
             edge_list.read,
             edge_list.write,
         ),
-        Format("parquet", (".parquet",), "edges.parquet", _EDGE_LIST, parquet.read, parquet.write),
+        Format(
+            "parquet",
+            (".parquet",),
+            "edges.parquet",
+            _EDGE_LIST,
+            parquet.read,
+            parquet.write,
+            parquet.recognises,
+        ),
         Format(
             "lfr",
             (),
@@ -108,11 +115,37 @@ FORMATS = Catalogue(
         Format(
             "npz", (".npz",), "network.npz", _ATTRIBUTED_GRAPH, npz.read, npz.write, npz.recognises
         ),
+        Format("matrix", (), "", _MATRIX | {"names"}, edge_list.read_matrix),
+        Format(
+            "konect",
+            (),
+            "",
+            frozenset({"weights", "direction"}),
+            konect.read,
+            None,
+            konect.recognises,
+        ),
+        Format(
+            "excel",
+            (".xlsx", ".xlsm", ".xls"),
+            "",
+            _MATRIX | {"names", "communities"},
+            workbooks.read,
+            recognises=workbooks.recognises,
+        ),
+        Format(
+            "tables",
+            (".zip",),
+            "",
+            _MATRIX | {"names", "communities"},
+            table_pairs.read,
+            recognises=table_pairs.recognises,
+        ),
     ],
 )
 
 
 def format_by_suffix(path: Path) -> str | None:
     """The name of the format whose files end as `path` does, gzipped or not."""
-    suffix = os.path.splitext(path.name.lower().removesuffix(".gz"))[1]
+    suffix = content.suffix_of(path)
     return next((entry.name for entry in FORMATS.values() if suffix in entry.suffixes), None)

@@ -4,15 +4,16 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from plantednet.core.network import Network
 from plantednet.core.notes import with_notes
 from plantednet.errors import InputError
-from plantednet.formats.definition import ReadOptions, signature, signed_as
+from plantednet.formats.definition import SIGNATURE, ReadOptions, signature, signed_as
 from plantednet.formats.named_nodes import from_named_ends
 from plantednet.formats.tables import edge_table
-from plantednet.formats.text import headers, lines
+from plantednet.formats.text import headers, lines, matrix_tables
 from plantednet.formats.text.clean_lists import THIRD_COLUMN, read_clean
 from plantednet.formats.text.lines import Rows
 from plantednet.runtime.arrays import Array
@@ -23,9 +24,31 @@ _DIRECTED_COLUMN = "directed"
 
 def read(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
-    encoded = options.utf8(path)
+    return from_text(options.utf8(path), options)
+
+
+def read_matrix(path: Path, options: ReadOptions) -> Network:
+    return read(path, replace(options, format="matrix"))
+
+
+def _may_be_matrix(encoded: bytes) -> bool:
+    """A matrix that passes for a clean edge list is short, or holds only 0s and 1s."""
+    return len(encoded) < 2**12 or bool(
+        re.fullmatch(rb"(?:[01][\s,;]+)*+[01]?", encoded[-99:].strip(b" \t\n,;"))
+    )
+
+
+def from_text(encoded: bytes, options: ReadOptions) -> Network:
+    """The network in a table: a list of edges, or an adjacency matrix."""
     first_line = encoded[:80].partition(b"\n")[0].decode(errors="ignore")
     options = options.as_written(signed_as("directed", first_line))
+    is_list = options.format == "tsv" or SIGNATURE in first_line
+    if options.format == "matrix" or (not is_list and _may_be_matrix(encoded)):
+        if network := matrix_tables.as_matrix(lines.split_rows(encoded.decode()), options):
+            return network
+        if options.format == "matrix":
+            raise InputError("it is not a square table of numbers.")
+        is_list = True
     if options.header is None and (network := read_clean(encoded, bool(options.directed))):
         return network
     content = encoded.decode()
@@ -35,12 +58,19 @@ def read(path: Path, options: ReadOptions) -> Network:
         content = re.sub(
             r"(?m)([ \t,;])\{('.*)?\}$", lambda match: _weight_of(match, keys), content
         )
-    rows = lines.read_rows(
-        content, lambda rows: bool(options.header) or headers.names_ends_after_row_numbers(rows)
-    )
+    rows = lines.split_rows(content)
     del content
+    if not is_list and (network := matrix_tables.as_matrix(rows, options)):
+        return network
     if keys := keys - {"weight"}:
         rows.notes.append(f"Ignored the edge attributes {', '.join(sorted(keys))}.")
+    return _from_rows(rows, options)
+
+
+def _from_rows(rows: Rows, options: ReadOptions) -> Network:
+    rows.drop_row_numbers(
+        lambda rows: bool(options.header) or headers.names_ends_after_row_numbers(rows)
+    )
     whole = rows.frame
     titles = headers.take_header(rows, options.header) or headers.commented_header(rows)
     if rows.frame.is_empty():
@@ -49,13 +79,20 @@ def read(path: Path, options: ReadOptions) -> Network:
     rows.refuse(widths < 2, "has one field. Each line needs two nodes.")
     width = len(titles) or int(widths.head(1000).mode().min())  # type: ignore[arg-type]
     source, target, weight = headers.column_roles(titles)
+    if len(titles) == 3 and weight is None and options.header is None:
+        above = replace(rows, frame=whole.head(len(whole) - len(rows.frame)).tail(1))
+        titles = [] if _is_title_over_weights(above, rows, titles) else titles
     if not titles and width == 3 and _as_numbers(rows.column(2)).is_finite().any():
         weight = 2
         rows.notes.append(THIRD_COLUMN)
-    if width > 3 and width - len(rows.frame) in (0, 1) and not headers.named_columns(titles):
-        raise InputError(
-            "it is a square table, not a list of edges. Save a matrix as .mtx or .mat."
-        )
+    if width > 3 and options.format != "tsv" and not headers.named_columns(titles):
+        if width - len(rows.frame) in (0, 1):
+            raise InputError(f"it is a square table, so maybe a matrix. {matrix_tables.SAY_WHICH}")
+        if titles[:1] == [""]:
+            raise InputError(
+                "its rows and columns are named differently, as in an incidence matrix. If it is "
+                "a list of edges, call two of its columns source and target."
+            )
     irregular = widths > width if titles else widths != width
     rows.refuse(irregular, f"does not have {width} fields, as other lines do.")
     ends = pl.concat([rows.column(source), rows.column(target)])
@@ -74,12 +111,53 @@ def read(path: Path, options: ReadOptions) -> Network:
         _refuse_counts(rows, ids)
     direction = _direction_column(rows, titles)
     options = options.as_written(direction is not None)
-    used = {source, target, weight, direction}
+    kinds = _type_column(rows, titles)
+    used = {source, target, weight, direction, kinds}
     ignored = [titles[i] if titles else str(i + 1) for i in range(width) if i not in used]
     if ignored:
         rows.notes.append(f"Ignored the columns {', '.join(ignored)}.")
     weights = None if weight is None else _weights(rows, rows.column(weight))
-    return with_notes(from_named_ends(ids, weights, bool(options.directed)), *rows.notes)
+    directed = bool(options.directed)
+    if kinds is not None:
+        mutual = rows.column(kinds).str.to_lowercase() != "directed"
+        rows.notes += options.direction_notes(not mutual.all())
+        if directed := directed and not mutual.all():
+            ids, weights = _both_ways(ids, weights, mutual)
+    return with_notes(from_named_ends(ids, weights, directed), *rows.notes)
+
+
+def _is_title_over_weights(above: Rows, rows: Rows, titles: list[str]) -> bool:
+    """Three words over three columns are a title if they are not separated as the columns are."""
+    if headers.named_columns(titles) or not _as_numbers(rows.column(2)).is_finite().any():
+        return False
+    if headers.is_plainly_header(titles):
+        return False
+    title, first = (rows.top.get(part.frame["line"][0], "") for part in (above, rows))
+    if any((mark in title) != (mark in first) for mark in ("\t", ", ")):
+        return True
+    if rows.separator == " " and "\t" not in title and '"' not in title:
+        above.refuse_first(
+            "may be a title over edges with weights. Put # before a title. If it is a header, "
+            "call the third column weight, or leave that out with --header (header= in Python)."
+        )
+    return False
+
+
+def _type_column(rows: Rows, titles: list[str]) -> int | None:
+    """Gephi's column, which says of each edge whether it is directed."""
+    for index, title in enumerate(titles):
+        if lines.plain_word(title) == "type":
+            kinds = rows.column(index).str.to_lowercase().fill_null("")
+            return index if kinds.is_in(["directed", "undirected", "mutual"]).all() else None
+    return None
+
+
+def _both_ways(
+    ids: pl.Series, weights: Array | None, mutual: pl.Series
+) -> tuple[pl.Series, Array | None]:
+    sources, targets = ids.head(len(mutual)), ids.tail(len(mutual))
+    ids = pl.concat([sources, targets.filter(mutual), targets, sources.filter(mutual)])
+    return ids, None if weights is None else np.append(weights, weights[mutual.to_numpy()])
 
 
 def _direction_column(rows: Rows, titles: list[str]) -> int | None:
@@ -152,6 +230,12 @@ def _as_numbers(texts: pl.Series) -> pl.Series:
 
 def _weights(rows: Rows, texts: pl.Series) -> Array:
     commas = texts.str.contains(",", literal=True)
+    if commas.any() and texts.filter(commas).str.contains(r"\.|,.*,").any():
+        # Beside a point, or twice, a comma can only mark thousands.
+        grouped = texts.str.contains(r"^-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?$")
+        rows.refuse(commas & ~grouped, "has a comma in its weight. Use a point for decimals only.")
+        texts = texts.str.replace_all(",", "", literal=True)
+        commas = commas & False
     if commas.any() and texts.filter(commas).str.contains(r"^-?[1-9]\d{0,2},\d{3}$").all():
         rows.refuse(commas, "has a comma that may mark decimals or thousands. Use a point.")
     weights = _as_numbers(texts)

@@ -15,6 +15,7 @@ _TARGET = re.compile(
     rf"(?:target|dst|dest|destination|tgt|to|end|receiver|alter|head){_ID}|(?:node|vertex|id)[2b]|v2"
 )
 _WEIGHT = re.compile(r"(?:edge)?weights?|w|value|strength|count")
+_NO_WEIGHT = re.compile(r"t|time\w*|year|date|day|type|kind|layer|(?:edge)?id|label|key")
 TITLE_LINES = 20
 
 
@@ -83,6 +84,12 @@ def take_header(rows: Rows, header: bool | None) -> list[str]:
     titles = rows.head(1)[0]
     rows.skip(1, "a header")
     return titles
+
+
+def is_plainly_header(titles: list[str]) -> bool:
+    """Whether three words are like `u v score` or `gene1 gene2 p`, as no title is."""
+    first, second = map(plain_word, titles[:2])
+    return first[:-1] == second[:-1] or bool(_find(_NO_WEIGHT, titles))
 
 
 def _is_numeric_edge(fields: list[str]) -> bool:

@@ -22,6 +22,10 @@ _NOT_FINITE = re.compile(r"[-+]?(?:nan|inf|infinity)|#?n/?a|null|none", re.IGNOR
 _DEFAULT_TITLE = re.compile(r"[VX]\d+")  # What R calls a column that has no name.
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _QUOTED = r'"(?:[^"]|"")*"'
+_CELL_OR_COMMENT = re.compile(
+    r'^ *(?:#|%|//).*|(?<![^\n,;\t]) *"(?:[^"]|"")*+"(?= *(?:[,;\t]|$))', re.MULTILINE
+)
+_TOP_LINES = 24
 _COMMENT = r"^(?:#|%|//)"
 ERROR_CELL = r"^#(?:N/A|(?:DIV/0|REF|VALUE|NUM|NULL)!|NAME\?)"
 # What a spreadsheet would compute. A sign or an @ before a plain word is harmless.
@@ -73,6 +77,8 @@ class Rows:
     separator: str
     comments: pl.DataFrame
     notes: list[str] = field(default_factory=list)
+    top: dict[int, str] = field(default_factory=dict)
+    """The text of the first rows, by their lines' numbers."""
 
     def head(self, count: int) -> list[list[str]]:
         return self.frame["fields"].head(count).to_list()
@@ -82,11 +88,9 @@ class Rows:
             self.notes.append(f"Skipped line {line} as {what}: {' '.join(fields)!r:.80}.")
         self.frame = self.frame.slice(count)
 
-    def drop_row_numbers(self, top: list[str], is_header: HeaderTest) -> None:
-        """pandas and R save the rows' numbers by default, as a column without a title.
-
-        `top` is the text of the first two rows.
-        """
+    def drop_row_numbers(self, is_header: HeaderTest) -> None:
+        """pandas and R save the rows' numbers by default, as a column without a title."""
+        top = list(self.top.values())[:2]
         if len(self.frame) < 3:
             return
         titles, first = self.head(2)
@@ -137,11 +141,34 @@ class Rows:
 
 
 def read_rows(text: str, is_header: HeaderTest = lambda _: False) -> Rows:
-    lines = pl.read_lines(
+    rows = split_rows(text)
+    rows.drop_row_numbers(is_header)
+    return rows
+
+
+def _numbered_records(text: str) -> pl.DataFrame:
+    """The lines, with those that a quoted cell spans joined under the first one's number."""
+    content = pl.col("text")
+    lines = _numbered_lines(text)
+    if '"' not in text or not (lines["text"].str.count_matches('"', literal=True) % 2).sum():
+        return lines
+    # NUL, which no text holds, stands in for the line breaks inside cells.
+    lines = _numbered_lines(_CELL_OR_COMMENT.sub(lambda cell: cell[0].replace("\n", "\0"), text))
+    breaks = content.str.count_matches("\0", literal=True)
+    return lines.with_columns(
+        pl.col("line") + breaks.cum_sum() - breaks, content.str.replace_all("\0", "\n")
+    )
+
+
+def _numbered_lines(text: str) -> pl.DataFrame:
+    return pl.read_lines(
         text.encode() or b"\n", name="text", row_index_name="line", row_index_offset=1
     )
+
+
+def split_rows(text: str) -> Rows:
     content = pl.col("text")
-    lines = lines.with_columns(content.str.strip_chars(" \u00a0\x1a"))
+    lines = _numbered_records(text).with_columns(content.str.strip_chars(" \u00a0\x1a"))
     comments = lines.clear()
     if any(sign in text for sign in "#%/"):
         starts = lines["text"].str.strip_chars_start()
@@ -154,9 +181,8 @@ def read_rows(text: str, is_header: HeaderTest = lambda _: False) -> Rows:
     separator = _separator(lines["text"].gather_every(len(lines) // 200 + 1).to_list())
     fields = _split(lines["text"], separator, quoted='"' in text or "'" in text)
     notes = [f"Skipped {len(comments)} comment lines."] if len(comments) else []
-    rows = Rows(lines.select("line", fields=fields), separator, comments, notes)
-    rows.drop_row_numbers(lines["text"].head(2).to_list(), is_header)
-    return rows
+    top = dict(lines.head(_TOP_LINES).iter_rows())
+    return Rows(lines.select("line", fields=fields), separator, comments, notes, top)
 
 
 def _separator(sample: list[str]) -> str:
