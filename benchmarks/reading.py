@@ -1,12 +1,14 @@
 """Each reader beside the library that parses for it, and then edge lists of 10^7 lines."""
 
 import functools
+import json
 import logging
 import tempfile
 import time
 from pathlib import Path
 
 import igraph
+import networkx as nx
 import numpy as np
 import polars as pl
 import scipy.io
@@ -45,6 +47,47 @@ def side_by_side(suffix, kind):
     return f".{suffix}, {kind}", n, ours, library, bare, ours / bare
 
 
+def metis_text(graph):
+    rows = (" ".join(str(other + 1) for other in graph[node]) for node in graph)
+    return "\n".join([f"{len(graph)} {graph.size()}", *rows, ""])
+
+
+def dl_text(graph):
+    rows = (f"{u + 1} {v + 1}" for u, v in graph.edges)
+    return "\n".join([f"DL n={len(graph)}", "format = edgelist1", "data:", *rows, ""])
+
+
+def text_writer(text_of):
+    return lambda graph, path: Path(path).write_text(text_of(graph), "utf-8")
+
+
+def load_json(path):
+    return nx.node_link_graph(json.loads(Path(path).read_bytes()))
+
+
+GRAPH_FILES = {
+    "gexf": (nx.write_gexf, "networkx", nx.read_gexf),
+    "net": (
+        lambda graph, path: igraph.Graph(list(graph.edges)).write_pajek(path),
+        "igraph",
+        igraph.Graph.Read_Pajek,
+    ),
+    "dl": (text_writer(dl_text), "igraph", igraph.Graph.Read_DL),
+    "graph": (text_writer(metis_text), "networkx, as an adjacency list", nx.read_adjlist),
+    "adjlist": (nx.write_adjlist, "networkx", nx.read_adjlist),
+    "json": (text_writer(lambda g: json.dumps(nx.node_link_data(g))), "networkx", load_json),
+}
+
+
+def written_elsewhere(suffix, n=10**4):
+    write, library, load = GRAPH_FILES[suffix]
+    with tempfile.TemporaryDirectory() as folder:
+        write(nx.gnm_random_graph(n, 10 * n, seed=1), path := f"{folder}/g.{suffix}")
+        calls = functools.partial(pn.read, path), functools.partial(load, path)
+        ours, bare = np.min([list(map(cpu_seconds, calls)) for _ in range(3)], axis=0)
+    return f".{suffix}, plain", n, ours, library, bare, ours / bare
+
+
 def long_lists():
     rng = np.random.default_rng(1)
     plain = pl.DataFrame(rng.integers(10**6, size=(10**7, 2)), schema=["a", "b"])
@@ -64,6 +107,8 @@ def main():
     for suffix, kinds in KINDS.items():
         for kind in kinds:
             row(*isolated(functools.partial(side_by_side, suffix, kind)))
+    for suffix in GRAPH_FILES:
+        row(*isolated(functools.partial(written_elsewhere, suffix)))
     heading("A TSV of 10⁷ lines in random order", "Content", "Seconds")
     logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as folder:

@@ -46,7 +46,7 @@ class _Pairs:
         self.depths, self.is_list = depths[self.places], opens[self.places + 1]
 
     def called(self, key: str) -> Array:
-        return (self.keys == key).to_numpy()
+        return np.asarray(self.keys == key)
 
     def refuse(self, pair: Any, problem: str) -> NoReturn:
         tokens = (token for token in re.finditer(_TOKEN, self.text) if token[0][0] != "#")
@@ -159,7 +159,7 @@ def _flags(pairs: _Pairs, found: Array) -> Array:
     flags = pairs.values.gather(found).str.strip_chars('"')
     if not (known := flags.is_in(["0", "1"])).all():
         pairs.refuse(found[(~known).arg_true()[0]], "must be 0 or 1.")
-    return (flags == "1").to_numpy()
+    return np.asarray(flags == "1")
 
 
 def read(path: Path, options: ReadOptions) -> Network:

@@ -34,6 +34,7 @@ class _Parser(xml.GraphParser):
         super().__init__()
         self.keys: dict[tuple[str, str], _Key] = {}
         self.latest: dict[str, _Key] = {}
+        self.unused: set[str] = set()
         self.starts = {
             "key": self._key,
             "default": self._default,
@@ -56,7 +57,7 @@ class _Parser(xml.GraphParser):
         if domain in self.attributes and "attr.name" in tag:
             self.attributes[domain].setdefault(key.name, {})
         elif not self.latest:  # It describes the graph, the file or a port.
-            self.keys["graph", tag["id"]] = key
+            self.unused.add(tag["id"])
 
     def _default(self, _: xml.Tag) -> None:
         def keep(text: str) -> None:
@@ -81,15 +82,14 @@ class _Parser(xml.GraphParser):
 
     def _other_key(self, identifier: str) -> _Key | None:
         """An undeclared key is its own name, and holds text."""
-        if self.owner == "graph" or ("graph", identifier) in self.keys:
+        if self.owner == "graph" or identifier in self.unused:
             return None
         self.notes.append(f"Read the undeclared key {identifier!r:.40} as text.")
         return self.keys.setdefault((self.owner, identifier), _Key(identifier, str))
 
     def _keep(self, text: str) -> None:
-        # A key for all may come again after the last edge, where it describes the graph.
         if self.key and (value := self.key.convert(text)) is not None:
-            self.attributes[self.owner][self.key.name].setdefault(self.index, value)
+            self.attributes[self.owner][self.key.name][self.index] = value
 
 
 def read(path: Path, options: ReadOptions) -> Network:

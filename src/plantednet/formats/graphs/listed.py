@@ -19,7 +19,7 @@ from plantednet.runtime.arrays import Array
 from plantednet.runtime.machine import require_memory
 
 Attributes = dict[str, Any]
-"""Each attribute's values, as a mapping from nodes or edges. Few of them need have any one attribute."""
+"""Each attribute's values by node or edge, of which few need have any one attribute."""
 
 _OURS = ("community", "communities", *(column.name for column in NODE_COLUMNS))
 _MOST_LISTED = 30
@@ -97,7 +97,7 @@ class ListedGraph:
     notes: list[str] = field(default_factory=list)
 
     def network(self, options: ReadOptions, named_by: Sequence[str] = ()) -> Network:
-        """The names are the first attribute of `named_by` that tells all nodes apart, or the ids."""
+        """The names are the first of `named_by` that tells all nodes apart, or else the ids."""
         network, columns = self._links(options), self._columns(options)
         network = with_chosen_labels(network, columns, options.attribute, options.label_column)
         candidates = [self._column(name) for name in named_by if self._is_name(name, options)]

@@ -146,7 +146,9 @@ def _graph(heading: _Section, sections: list[_Section]) -> ListedGraph:
         if section.keyword == "vertices":
             raise section.error("starts a second network. Save one to a file.")
         if relation := re.match(r":\s*(\d+)\s*(.*)", section.title):
-            relations[relation[1]] = relation[2] or relations.get(relation[1], relation[1])
+            relations[relation[1]] = relation[2].strip('"') or relations.get(
+                relation[1], relation[1]
+            )
         is_matrix = section.keyword == "matrix"
         ends, values = (
             _matrix(section, n, first_mode) if is_matrix else _pairs(section, n, numbered)

@@ -17,8 +17,8 @@ from plantednet.runtime.arrays import Array
 _WORD = r'"[^"]*"|[^\s,]+'
 _SIDE = r"(?:(row|col|column|matrix|level)\s+)?"
 _BLOCK = re.compile(rf"(?i)\b{_SIDE}labels\s*:(?!\s*embedded\b)")
-_EMBEDDED = re.compile(rf"(?i)\b{_SIDE}labels\s*[:=]?\s*embedded\b:?")
-_SETTING = re.compile(r"(?i)\b(n|nr|nc|nm|format|diagonal)\b\s*=?\s*(\w+)")
+_EMBEDDED = re.compile(rf"(?i)\b{_SIDE}labels\s*+[:=]?\s*+embedded\b:?")
+_SETTING = re.compile(r"(?i)\b(n|nr|nc|nm|format|diagonal)\b\s*+=?\s*+(\w+)")
 _LATE_SETTING = re.compile(r"(?im)^[ \t]*(n|nr|nc|nm|format|diagonal)\s*=\s*(\w+)")
 _MATRICES = {"fm": "fullmatrix", "uh": "upperhalf", "lh": "lowerhalf"}
 _LAYOUTS = _MATRICES | {f"{k[0]}l{m}": f"{k}list{m}" for k in ("edge", "node") for m in "12"}
@@ -34,7 +34,7 @@ class _Mode:
 
     def declare(self, text: str) -> None:
         """Labels with spaces need no quotes if commas or lines keep them apart."""
-        for pattern in _WORD, r'\s*("[^"]*"|[^,\n]+)':
+        for pattern in _WORD, r'"[^"]*"|[^,\s][^,\n]*':
             labels = [word.strip().strip('"') for word in re.findall(pattern, text.strip())]
             if len(labels) == self.size:
                 self.labels = labels

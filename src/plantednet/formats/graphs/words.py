@@ -75,7 +75,7 @@ class Words:
         """The nodes, from 0, of numbers that count from 1."""
         values = self.texts.cast(pl.Int64, strict=False).fill_null(0).to_numpy()
         self.refuse((values < 1) | (values > count), f"is not a node's number from 1 to {count}.")
-        return values - 1
+        return np.asarray(values - 1)
 
     def weighted_pairs(self) -> tuple["Words", "Words", Array | None]:
         """Of lines `source target [weight]`. A weight that is left out is NaN."""

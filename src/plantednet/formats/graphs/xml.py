@@ -84,7 +84,10 @@ class GraphParser:
         self.attributes = {"node": listed.no_attributes(), "edge": listed.no_attributes()}
         self.defaults: dict[tuple[str, str], Any] = {}
         self.owner, self.index = "graph", 0
-        """The node or edge that was last opened."""
+        """The node or edge that is open."""
+        self._depth = 0
+        self._receive: Callable[[str], None] | None = None
+        self._text: list[str] = []
         self.notes: list[str] = []
 
     def parse(self, document: bytes) -> listed.ListedGraph:
@@ -102,39 +105,36 @@ class GraphParser:
         return self._listed()
 
     def _refuse_entity(self, name: str, *_: object) -> None:
-        raise InputError(f"it defines {name!r:.40} in a DOCTYPE, and entities are not expanded")
+        raise InputError(f"it relies on a DOCTYPE for {name!r:.40}, and entities are not expanded")
 
     def _start_root(self, name: str, _: Tag) -> None:
         own = name.rpartition(":")[2]
         if own != self.root:
             raise InputError(f"its XML starts with <{name:.40}>, and not with <{self.root}>")
-        self.starts = {name.removesuffix(own) + key: start for key, start in self.starts.items()}
-        self.parser.StartElementHandler = self.start
+        prefix = name.removesuffix(own)
+        self.starts = {prefix + key: start for key, start in self.starts.items()}
+        self._owners = {prefix + "node", prefix + "edge"}
+        self.parser.StartElementHandler, self.parser.EndElementHandler = self._start, self._end
 
-    def start(self, name: str, tag: Tag) -> None:
-        if start := self.starts.get(name):
+    def _start(self, name: str, tag: Tag) -> None:
+        if self._depth:
+            self._depth, self._receive = self._depth + 1, None
+        elif start := self.starts.get(name):
             start(tag)
+
+    def _end(self, name: str) -> None:
+        if self._depth:
+            self._depth -= 1
+            self.parser.CharacterDataHandler = None
+            if self._receive:
+                self._receive("".join(self._text))
+        elif name in self._owners:
+            self.owner = "graph"
 
     def text_of_element(self, receive: Callable[[str], None]) -> None:
         """Hand over the text of the element that has just started, unless it holds a drawing."""
-        parts: list[str] = []
-        parser, depth, plain = self.parser, 0, True
-
-        def start(name: str, tag: Tag) -> None:
-            nonlocal depth, plain
-            depth, plain = depth + 1, False
-
-        def end(name: str) -> None:
-            nonlocal depth
-            depth -= 1
-            if depth < 0:
-                parser.CharacterDataHandler = parser.EndElementHandler = None
-                parser.StartElementHandler = self.start
-                if plain:
-                    receive("".join(parts))
-
-        parser.CharacterDataHandler = parts.append
-        parser.StartElementHandler, parser.EndElementHandler = start, end
+        self._depth, self._receive, self._text = 1, receive, []
+        self.parser.CharacterDataHandler = self._text.append
 
     def start_graph(self, directed: bool) -> None:
         if self.directed is not None:
@@ -148,8 +148,10 @@ class GraphParser:
         self.owner, self.index = "node", self.nodes[name]
 
     def start_edge(self, tag: Tag) -> None:
-        self.owner, self.index = "edge", len(self.ends) >> 1
-        self.ends += self.nodes[tag["source"]], self.nodes[tag["target"]]
+        ends, nodes = self.ends, self.nodes
+        self.owner, self.index = "edge", len(ends) >> 1
+        ends.append(nodes[tag["source"]])
+        ends.append(nodes[tag["target"]])
 
     def _listed(self) -> listed.ListedGraph:
         if self.directed is None:
