@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from plantednet.errors import InputError
+
 _EXPORT = "Save the network as GraphML, or as a list of edges in CSV."
 _UNPACK = "Unpack it, and read the file inside."
 _UNSAFE = f"Loading one can run any code, so it is never opened. {_EXPORT}"
@@ -16,11 +18,8 @@ class Foreign(NamedTuple):
     """A pattern for the file's start."""
     remedy: str = _EXPORT
 
-    def matches(self, head: bytes) -> bool:
-        return bool(self.signature and re.match(self.signature, head))
-
     def __str__(self) -> str:
-        return f"it is {self.name}, which cannot be read as a network. {self.remedy}"
+        return f"it is {self.name}, which cannot be read. {self.remedy}"
 
 
 KINDS = (
@@ -105,8 +104,11 @@ FAMILIES = (
 """Several formats that are read belong to these, but no edge list does."""
 
 
-def by_signature(head: bytes, kinds: tuple[Foreign, ...] = KINDS) -> Foreign | None:
-    return next((kind for kind in kinds if kind.matches(head)), None)
+def refuse(head: bytes, kinds: tuple[Foreign, ...] = KINDS) -> None:
+    """Fail if a file that starts so is of one of the kinds."""
+    for kind in kinds:
+        if kind.signature and re.match(kind.signature, head):
+            raise InputError(str(kind))
 
 
 def by_suffix(suffix: str) -> Foreign | None:

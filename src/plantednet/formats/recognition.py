@@ -10,8 +10,7 @@ from plantednet.formats.table import FORMATS, format_by_suffix
 def format_of(path: Path, encoding: str | None = None) -> str:
     """The format's name. What has no sign of any other format is an edge list."""
     head, by_suffix = content.read_head(path, encoding), format_by_suffix(path)
-    if kind := foreign.by_signature(head):
-        raise InputError(str(kind))
+    foreign.refuse(head)
     signed = [
         name for name, entry in FORMATS.items() if entry.recognises and entry.recognises(head)
     ]
@@ -21,6 +20,7 @@ def format_of(path: Path, encoding: str | None = None) -> str:
         return str(by_suffix)
     # KONECT ends a file's name with the network's, which may be any word.
     kind = None if path.name.startswith("out.") else foreign.by_suffix(content.suffix_of(path))
-    if kind := kind or foreign.by_signature(head, foreign.FAMILIES):
+    if kind:
         raise InputError(str(kind))
+    foreign.refuse(head, foreign.FAMILIES)
     return "lfr" if path.name == lfr_files.EDGES else "tsv"

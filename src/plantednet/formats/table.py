@@ -102,7 +102,9 @@ FORMATS = Catalogue(
             node_link.read,
             recognises=node_link.recognises,
         ),
-        Format("mtx", (".mtx",), "network.mtx", _MATRIX, market.read, market.write),
+        Format(
+            "mtx", (".mtx",), "network.mtx", _MATRIX, market.read, market.write, market.recognises
+        ),
         Format(
             "mat",
             (".mat",),

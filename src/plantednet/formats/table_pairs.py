@@ -82,8 +82,7 @@ def read(path: Path, options: ReadOptions) -> Network:
 def _read_among(names: list[str], load: Callable[[str], bytes], options: ReadOptions) -> Network:
     def text(name: str) -> bytes:
         raw = load(name)
-        if kind := foreign.by_signature(raw[: content.HEAD_BYTES]):
-            raise InputError(str(kind))
+        foreign.refuse(raw[: content.HEAD_BYTES])
         decoded = content.as_utf8(raw, PurePosixPath(name).name, options.encoding, options.notes)
         # Netzschleuder writes its headers as comments.
         return re.sub(rb"\A# (?=(?:source|index)\b)", b"", decoded[:20]) + decoded[20:]

@@ -91,6 +91,10 @@ def _is_binary(pairs: Array, values: Array | None, n: int) -> bool:
     )
 
 
+def recognises(head: bytes) -> bool:
+    return head.lstrip().startswith(b"%%MatrixMarket")
+
+
 def read(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
     content = options.utf8(path).lstrip()
