@@ -5,7 +5,8 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
-from helpers import real
+import xlsxwriter
+from helpers import command, real
 
 import plantednet as pn
 from plantednet.errors import InputError
@@ -81,6 +82,27 @@ def test_an_open_choice_lists_the_candidates():
         pn.read(ring, labels=table, label_column="hous")
     with pytest.raises(InputError, match="holds the nodes' ids"):
         pn.read(ring, labels=table, label_column=0)
+
+
+def test_a_table_in_excel(tmp_path):
+    table = [["Id", "Label", "house", "year"], *[[i, f"p {i}", i // 2, i % 2] for i in range(4)]]
+    with xlsxwriter.Workbook(path := tmp_path / "pupils.xlsx") as book:
+        book.add_worksheet("Empty")
+        sheet = book.add_worksheet("Pupils")
+        for number, row in enumerate(table):
+            sheet.write_row(number, 0, row)
+    assert groups(pn.read(SAMPLES / "ring.edges", labels=path, label_column="house")) == HALVES
+    with pytest.raises(InputError, match=r"house \(2 groups\), year"):
+        pn.read(SAMPLES / "ring.edges", labels=path)
+
+
+def test_a_command_takes_a_columns_number(tmp_path):
+    labels = "--labels", "many-columns-nodes.csv", "--label-column", 2
+    command(
+        "export", "ring.edges", *labels, "--format", "npz", "--out", tmp_path / "n", cwd=SAMPLES
+    )
+    assert np.load(tmp_path / "n/network.npz")["y"].tolist() == [1, 1, 0, 0]
+    assert groups(pn.read(tmp_path / "n")) == HALVES
 
 
 def test_attributes_of_a_graph_file_are_offered(tmp_path):

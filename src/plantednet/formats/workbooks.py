@@ -1,6 +1,8 @@
 """Excel workbooks. A sheet is read by the rules for a table of text."""
 
+import contextlib
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,25 +26,42 @@ def recognises(head: bytes) -> bool:
     return bool(is_office) or head.startswith(_OLD_WORKBOOK)
 
 
-def read(path: Path, options: ReadOptions) -> Network:
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     import fastexcel
 
     if content.read_head(path).startswith(ZIP):
         _require_room(path)
     try:
-        book = fastexcel.read_excel(content.read_bytes(path))
-        sheets = book.sheet_names
-        nodes, edges = only(NODES, sheets), only(EDGES, sheets)
-        if edges is None:
-            others = [name for name in sheets if name != nodes]
-            filled = [name for name in others if len(others) == 1 or book.load_sheet(name).width]
-            if len(filled) != 1:
-                raise InputError(f"it has the sheets {', '.join(sheets)}. Call one of them edges.")
-            edges = filled[0]
-        network = table_pairs.read_tables(edges, nodes, lambda name: _as_text(book, name), options)
+        yield fastexcel.read_excel(content.read_bytes(path))
     except (fastexcel.FastExcelError, pl.exceptions.PolarsError) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"it cannot be read as an Excel workbook: {reason}") from None
+
+
+def _only_filled(book: Any, sheets: list[str], role: str) -> str:
+    filled = [name for name in sheets if len(sheets) == 1 or book.load_sheet(name).width]
+    if len(filled) != 1:
+        raise InputError(
+            f"it has the sheets {', '.join(book.sheet_names)}. Call one of them {role}."
+        )
+    return filled[0]
+
+
+def read_node_sheet(path: Path) -> str:
+    """The table of nodes as text: the sheet that is called so, or else the only one."""
+    with _opened(path) as book:
+        sheet = only(NODES, book.sheet_names) or _only_filled(book, book.sheet_names, "nodes")
+        return _as_text(book, sheet).decode()
+
+
+def read(path: Path, options: ReadOptions) -> Network:
+    with _opened(path) as book:
+        sheets = book.sheet_names
+        nodes, edges = only(NODES, sheets), only(EDGES, sheets)
+        if edges is None:
+            edges = _only_filled(book, [name for name in sheets if name != nodes], "edges")
+        network = table_pairs.read_tables(edges, nodes, lambda name: _as_text(book, name), options)
     ignored = [name for name in sheets if name not in (edges, nodes)]
     return with_notes(network, *[f"Ignored the sheets {', '.join(ignored)}."] * bool(ignored))
 

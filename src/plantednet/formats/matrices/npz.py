@@ -50,7 +50,7 @@ def read(path: Path, options: ReadOptions) -> Network:
     try:
         variables = _with_matrices(arrays)
         network, name = read_links(variables, options, first=0)
-        for links in (name, "adjacency", "edge_weight"):
+        for links in (name, "edge_weight"):
             variables.pop(links, None)
         return with_notes(_with_classes(network, variables, options), *left_out)
     except InputError as error:
@@ -63,6 +63,9 @@ def _load(path: Path) -> tuple[dict[str, Array], list[str]]:
     try:
         with zipfile.ZipFile(io.BytesIO(read_bytes(path)) if is_gzipped(path) else path) as archive:
             members = [member for member in archive.infolist() if member.filename.endswith(".npy")]
+            if {f"{SIGNATURE_VARIABLE}.npy", "edge_index.npy"} <= set(archive.namelist()):
+                # In our own files, edge_index also keeps the edges' order and weights of 0.
+                members = [member for member in members if member.filename[:-4] not in _SCIPY_PARTS]
             needed = 12.0 * sum(member.file_size for member in members)
             require_memory(needed, "Unpacked, it", "Save the links and the labels alone.")
             for member in members:

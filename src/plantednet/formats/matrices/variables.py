@@ -83,8 +83,6 @@ def _links_name(variables: Variables) -> str:
     if edges:  # Beside a list of edges, x holds the features, even if it is square.
         square = [name for name in square if name not in edges and not _FEATURES.fullmatch(name)]
     chosen = [name for name in square if name in _ADJACENCY] or square or edges[:1]
-    if edges and signature_in(variables):
-        return edges[0]  # Ours keep their order there, and their weights of 0.
     if len(chosen) != 1:
         raise InputError(
             "it needs one square matrix, one called A, or a list of edges called edge_index. "
@@ -99,16 +97,17 @@ def _from_edge_array(variables: Variables, name: str, options: ReadOptions, firs
     if rows == 2 if name == "edge_index" else columns not in (2, 3):
         table = table.T
     pairs, weights = table[:, :2], table[:, 2] if table.shape[1] == 3 else None
-    if not ((pairs >= 0) & (pairs < 2**31 - 1)).all() or (pairs.astype(np.int32) != pairs).any():
+    lowest, highest = float(pairs.min(initial=1)), float(pairs.max(initial=0))
+    in_range = lowest >= 0 and highest < 2**31 - 1
+    if not in_range or (pairs.dtype.kind == "f" and (pairs != np.floor(pairs)).any()):
         raise InputError(f"its {name} must hold the nodes' numbers, which are whole and from 0 up.")
-    pairs = pairs.astype(np.int32)
     for key in (key for key in _WEIGHTS if key in variables and weights is None):
         weights = _vector(variables[key], len(pairs))
         if weights is None or weights.dtype.kind not in "biuf":
             raise InputError(f"its {key} must hold a number for each of the {len(pairs)} edges.")
-    top = int(pairs.max(initial=-1))
+    top = int(highest) if pairs.size else -1
     size = _declared_size(variables, top)
-    if not pairs.size or pairs.min() == 0:
+    if not pairs.size or lowest == 0:
         first = 0
     elif size is not None:
         first = int(top == size or (first and name != "edge_index"))
@@ -121,7 +120,8 @@ def _from_edge_array(variables: Variables, name: str, options: ReadOptions, firs
     if signed_as("undirected", signature_in(variables)) and not options.directed:
         half = len(pairs) // 2  # The rest is its mirror image.
         pairs, weights = pairs[:half], None if weights is None else weights[:half]
-    network = Network.from_edges(pairs - first, n, weights=weights, directed=bool(options.directed))
+    pairs = np.subtract(pairs, first, dtype=np.int32, casting="unsafe", order="C")
+    network = Network.from_edges(pairs, n, weights=weights, directed=bool(options.directed))
     return with_notes(replace(network, names=np.arange(1, n + 1) if first else None), *notes)
 
 

@@ -13,7 +13,7 @@ from plantednet.core.network import Network
 from plantednet.core.node_columns import declared_arrays
 from plantednet.core.notes import look_alike_notes, with_notes
 from plantednet.errors import InputError
-from plantednet.formats import content
+from plantednet.formats import content, foreign, workbooks
 from plantednet.formats.graphs import pajek
 from plantednet.formats.text import label_layouts, lines
 from plantednet.formats.text.label_layouts import Layout
@@ -37,7 +37,13 @@ def attach(
 ) -> Network:
     """The network with the file's communities in place of its own, joined by node."""
     notes: list[str] = []
-    text = content.read_text(path, encoding, notes)
+    head = content.read_head(path) if path.is_file() else b""  # A pipe can be read only once.
+    if kind := foreign.by_signature(head):
+        raise InputError(str(kind))
+    if workbooks.recognises(head):
+        text = workbooks.read_node_sheet(path)
+    else:
+        text = content.read_text(path, encoding, notes)
     network = with_notes(network, *notes) if notes else network
     return attach_text(
         network, text, path.name, add_nodes=add_nodes, layout=layout, label_column=label_column
