@@ -1,5 +1,6 @@
 """Communities from a second file, in the layouts that researchers have."""
 
+import json
 from pathlib import Path
 
 import networkx as nx
@@ -96,13 +97,13 @@ def test_a_table_in_excel(tmp_path):
         pn.read(SAMPLES / "ring.edges", labels=path)
 
 
+@pytest.mark.slow
 def test_a_command_takes_a_columns_number(tmp_path):
-    labels = "--labels", "many-columns-nodes.csv", "--label-column", 2
-    command(
-        "export", "ring.edges", *labels, "--format", "npz", "--out", tmp_path / "n", cwd=SAMPLES
-    )
-    assert np.load(tmp_path / "n/network.npz")["y"].tolist() == [1, 1, 0, 0]
-    assert groups(pn.read(tmp_path / "n")) == HALVES
+    (tmp_path / "found.tsv").write_text("0 a\n1 a\n2 b\n3 b\n")
+    labels = "--labels", SAMPLES / "many-columns-nodes.csv", "--label-column", 2
+    options = *labels, "--scores", "nmi", "--json"
+    done = command("score", SAMPLES / "ring.edges", tmp_path / "found.tsv", *options)
+    assert json.loads(done.stdout)["nmi"] == pytest.approx(1)
 
 
 def test_attributes_of_a_graph_file_are_offered(tmp_path):
@@ -166,7 +167,7 @@ def test_a_commands_answer_has_two_columns(tmp_path, text):
 
 
 def test_any_text_gives_communities_or_an_input_error(tmp_path):
-    rng, ring = np.random.default_rng(1), pn.read(SAMPLES / "ring.edges")
+    rng, ring = np.random.default_rng(1), SAMPLES / "ring.edges"
     words = [*"0123019", "", "a", "id", "name", "group", "#", "NA", "1.5", '"', "*Vertices 4"]
     outcomes = set()
     for _ in range(250):
@@ -176,7 +177,7 @@ def test_any_text_gives_communities_or_an_input_error(tmp_path):
         path.write_text("\n".join(map(separator.join, rows)))
         try:
             column = [None, None, None, 1, "a"][rng.integers(5)]
-            outcomes.add(bool(label_files.attach(ring, path, label_column=column).communities))
+            outcomes.add(bool(pn.read(ring, labels=path, label_column=column).communities))
         except InputError:
             outcomes.add("refused")
     assert outcomes == {True, "refused"}

@@ -13,9 +13,9 @@ from plantednet.core.notes import with_notes
 from plantednet.errors import InputError
 from plantednet.formats import content, folder, foreign, lfr_files, table_pairs
 from plantednet.formats.definition import ReadOptions
+from plantednet.formats.label_sources import with_label_file
 from plantednet.formats.recognition import format_of
 from plantednet.formats.table import FORMATS
-from plantednet.formats.text import label_files
 from plantednet.runtime.files import PathLike
 from plantednet.runtime.forks import require_unforked
 from plantednet.runtime.options import Options, document, option
@@ -101,9 +101,7 @@ def read(
     if label_file:
         with errors_name_file(label_file):
             foreign.refuse(content.read_head(label_file, encoding))
-            network = label_files.attach(
-                network, label_file, label_column=options.label_column, encoding=encoding
-            )
+            network = with_label_file(network, label_file, options)
     return with_notes(network, *options.notes) if options.notes else network
 
 

@@ -13,8 +13,7 @@ from plantednet.core.network import Network
 from plantednet.core.node_columns import declared_arrays
 from plantednet.core.notes import look_alike_notes, with_notes
 from plantednet.errors import InputError
-from plantednet.formats import content, foreign, workbooks
-from plantednet.formats.graphs import pajek
+from plantednet.formats import content
 from plantednet.formats.text import label_layouts, lines
 from plantednet.formats.text.label_layouts import Layout
 from plantednet.formats.text.node_tables import names_node_column, node_names, node_numbers
@@ -22,32 +21,17 @@ from plantednet.runtime.arrays import Array
 
 _LFR_LINE = r"\d+\t(?:\d+ )+"
 _LAYOUTS: dict[str, Layout] = {".circles": "circles", ".content": "content"}
-_PAJEK = (".net", ".paj", ".pajek")
 _NOTES = {"communities": "one community a line", "circles": "a name and its members on each line"}
 
 
 def attach(
-    network: Network,
-    path: Path,
-    *,
-    add_nodes: bool = True,
-    layout: Layout = "any",
-    label_column: LabelColumn = None,
-    encoding: str | None = None,
+    network: Network, path: Path, *, add_nodes: bool = True, layout: Layout = "any"
 ) -> Network:
     """The network with the file's communities in place of its own, joined by node."""
     notes: list[str] = []
-    head = content.read_head(path) if path.is_file() else b""  # A pipe can be read only once.
-    if kind := foreign.by_signature(head):
-        raise InputError(str(kind))
-    if workbooks.recognises(head):
-        text = workbooks.read_node_sheet(path)
-    else:
-        text = content.read_text(path, encoding, notes)
+    text = content.read_text(path, notes=notes)
     network = with_notes(network, *notes) if notes else network
-    return attach_text(
-        network, text, path.name, add_nodes=add_nodes, layout=layout, label_column=label_column
-    )
+    return attach_text(network, text, path.name, add_nodes=add_nodes, layout=layout)
 
 
 def attach_text(
@@ -60,12 +44,8 @@ def attach_text(
     label_column: LabelColumn = None,
 ) -> Network:
     """`attach`, for the text of the file or sheet with this name."""
-    if layout == "any" and pajek.recognises(text[:4096].encode()):
-        if label_column is not None:
-            raise InputError("a Pajek partition has no columns. Leave out label_column.")
-        return _with_partition(network, pajek.read_partition(text))
-    if layout == "any" and _suffix(name) in _LAYOUTS:
-        layout = _LAYOUTS[_suffix(name)]
+    if layout == "any" and suffix_of(name) in _LAYOUTS:
+        layout = _LAYOUTS[suffix_of(name)]
     elif re.match(rf"(?:{_LFR_LINE}(?:\n|$)){{2}}", text):
         layout = "labels"
     rows = lines.split_rows(text)
@@ -84,25 +64,11 @@ def attach_text(
         notes.append(f"Added {len(names) - network.n} isolated nodes that only {name} has.")
         network = replace(network, n=len(names), names=names)
         nodes = node_numbers(network, table["node"])
-    return _with_communities(network, nodes.to_numpy(), _label_values(table["label"]), notes)
+    return with_communities(network, nodes.to_numpy(), _label_values(table["label"]), notes)
 
 
-def _suffix(name: str) -> str:
+def suffix_of(name: str) -> str:
     return Path(name.lower().removesuffix(".gz")).suffix
-
-
-def _with_partition(network: Network, classes: Array) -> Network:
-    """Pajek lists the classes in the order of its vertices, whatever their names."""
-    if len(classes) != network.n:
-        raise InputError(f"it has {len(classes)} vertices, and the network {network.n} nodes.")
-    if _suffix(str(network.provenance.get("file"))) not in _PAJEK:
-        if (first := label_layouts.first_id(network)) is None:
-            raise InputError(
-                "a Pajek partition needs a Pajek network, or ids that count from 0 or 1 without "
-                "gaps. Give a node and its label on each line."
-            )
-        classes = classes[node_names(network).to_numpy() - first]
-    return _with_communities(network, np.arange(network.n), classes, [])
 
 
 def _label_values(texts: pl.Series) -> Array:
@@ -118,7 +84,8 @@ def _label_values(texts: pl.Series) -> Array:
     return np.ma.masked_array(filled, labels.is_null().to_numpy())
 
 
-def _with_communities(network: Network, nodes: Array, labels: Array, notes: list[str]) -> Network:
+def with_communities(network: Network, nodes: Array, labels: Array, notes: list[str]) -> Network:
+    """From a label for each of `nodes`, in which a node may come several times."""
     fields = from_memberships(network.n, nodes, labels)
     network = replace(replace(network, labels=None, memberships=None), **fields)
     if network.label_names is not None:
