@@ -11,7 +11,7 @@ from typing import Annotated
 from plantednet.core.network import Network
 from plantednet.core.notes import with_notes
 from plantednet.errors import InputError
-from plantednet.formats import content, folder, foreign, lfr_files, table_pairs
+from plantednet.formats import content, folder, lfr_files, table_pairs
 from plantednet.formats.definition import ReadOptions
 from plantednet.formats.label_sources import with_label_file
 from plantednet.formats.recognition import format_of
@@ -100,7 +100,6 @@ def read(
         network = _read_network(file, own, has_labels=label_file is not None)
     if label_file:
         with errors_name_file(label_file):
-            foreign.refuse(content.read_head(label_file, encoding))
             network = with_label_file(network, label_file, options)
     return with_notes(network, *options.notes) if options.notes else network
 
