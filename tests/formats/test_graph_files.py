@@ -110,6 +110,8 @@ READ = [
         'COLUMN LABELS:\n"a"\n"b"\nLEVEL LABELS:\nx\ny\nDATA:\n0 1\n0 0\n0 0\n1 0\n',
         "a>b b>a",
     ),
+    ("dl", "dl n=2\nrow labels:\na b\ncol labels:\nx y\ndata:\n0 1\n0 0\n", "a-y"),
+    ("json", '{"nodes": ["1", "2", "3"], "links": [{"source": 1, "target": 3}]}', "1>3"),
     ("graph", "% why\n4 1\n\n3\n% why\n2\n\n", "2-3"),
     ("graph", "3 2 1\n2 5\n1 5 3 7\n2 7\n", "1-2:5 2-3:7"),
     ("graph", "3 1 10\n9 2\n8 1\n7\n", "1-2"),
@@ -151,6 +153,8 @@ REFUSED = [
     ("dl", "dl n=2\ndata:\n0 1\n1\n", "4 items"),
     ("dl", "dl n=2 format=blockmatrix\ndata:\n", "blockmatrix"),
     ("dl", "dl n=2 format=el1 labels embedded\ndata:\na b\nb c\n", "line 4"),
+    ("dl", "dl n=2\nrow labels:\na b\ncol labels:\nb a\ndata:\n1 0\n0 0\n", "order"),
+    ("json", '{"nodes": ["1", "2", "3"], "links": [{"source": 1, "target": 2}]}', "or places"),
     ("graph", "3 2\n2\n1 3\n", "in return"),
     ("graph", "3 2\n2\n1\n", "2 edges"),
     ("graph", "2 1 1\n2 5\n1 6\n", "weight"),
@@ -238,6 +242,11 @@ def test_what_igraph_writes(suffix, tmp_path):
     graph.vs["name"] = ["a", 'b "B"', "c"]
     graph.write(str(tmp_path / f"g.{suffix}"))
     assert links(pn.read(tmp_path / f"g.{suffix}")) == 'a-b "B":0.5 b "B"-c:2'
+
+
+def test_the_direction_of_a_dl_matrix_is_not_lost_in_silence(read):
+    assert "direction" in str(read("dl", "dl n=2 data:\n0 1\n0 0").provenance["notes"])
+    assert "Ignored" not in str(read("dl", "dl n=2 data:\n0 1\n1 0").provenance["notes"])
 
 
 def test_long_numbers_keep_every_digit(read):

@@ -66,11 +66,28 @@ def _nodes_at_ends(ends: list[Any], ids: list[Any], key: str | None) -> list[int
     if kinds & {dict, list}:  # d3 puts the nodes themselves in the links.
         ends = [_plain(end.get(key or "index") if isinstance(end, dict) else end) for end in ends]
         kinds = set(map(type, ends))
-    # Where no id is a number, numbers are places in the list of nodes.
-    by_place = kinds == {int} and not any(isinstance(name, int | float) for name in ids)
-    places = {name: place for place, name in enumerate(range(len(ids)) if by_place else ids)}
+    if kinds == {int} and not (key == "id" and all(isinstance(name, int | float) for name in ids)):
+        return _nodes_of_numbers(ends, ids)
+    return _nodes_of_ids(ends, ids)
+
+
+def _nodes_of_numbers(ends: list[int], ids: list[Any]) -> list[int]:
+    """d3's links hold places in the list of nodes, but names may be numbers too."""
+    names, texts = list(map(str, ids)), list(map(str, ends))
+    if not set(texts) <= set(names):
+        return _nodes_of_ids(ends, list(range(len(ids))))
+    nodes = _nodes_of_ids(texts, names)
+    if nodes != ends and min(ends) >= 0 and max(ends) < len(ids):
+        raise InputError(
+            "its links may hold names or places in `nodes`. Write them as the ids are."
+        )
+    return nodes
+
+
+def _nodes_of_ids(ends: list[Any], ids: list[Any]) -> list[int]:
+    places = {name: place for place, name in enumerate(ids)}
     if len(places) < len(ids):
-        raise InputError(f"two nodes have the same {key or 'id'}.")
+        raise InputError("two nodes have the same id.")
     try:
         return [places[end] for end in ends]
     except KeyError as error:

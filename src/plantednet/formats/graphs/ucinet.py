@@ -96,8 +96,10 @@ def _header(text: str) -> _Header:
     header = _Header(
         layout, rows, columns, _count(settings, "nm", "1"), settings.get("diagonal") != "absent"
     )
-    square = rows.size == columns.size and not layout.endswith("2")
-    if square and (layout.endswith("1") or "nr" not in settings or rows.labels == columns.labels):
+    differ = bool(rows.labels and columns.labels) and rows.labels != columns.labels
+    if differ and set(rows.labels) == set(columns.labels):
+        raise InputError("its rows and its columns have the same labels in another order.")
+    if rows.size == columns.size and not layout.endswith("2") and not differ:
         if rows.embedded == columns.embedded or layout not in _MATRICES.values():
             rows.labels, header.columns = rows.labels or columns.labels, rows
         else:
@@ -182,8 +184,11 @@ def read(path: Path, options: ReadOptions) -> Network:
     if rows is not columns:
         graph.edges = edges + np.array([0, rows.size])
         graph.mark_modes(rows.size)
+    both_ways = edges, edges[:, ::-1]
     if rows is not columns or header.layout.endswith("half"):
         graph.arcs = False
+    elif is_matrix and not np.array_equal(*(np.sort(e @ [rows.size, 1]) for e in both_ways)):
+        graph.arcs = True
     if header.matrices > 1:
         graph.notes.append(f"Merged {header.matrices} relations.")
     return graph.network(options, ["label"])
