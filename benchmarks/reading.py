@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import fastexcel
 import igraph
 import networkx as nx
 import numpy as np
@@ -88,6 +89,28 @@ def written_elsewhere(suffix, n=10**4):
     return f".{suffix}, plain", n, ours, library, bare, ours / bare
 
 
+def read_only_tables(suffix):
+    n = 10**4 if suffix == "xlsx" else 2000
+    net = pn.npso(n, m=10, communities=23, temperature=0.37, gamma=2.6, seed=1)
+    with tempfile.TemporaryDirectory() as folder:
+        path = f"{folder}/g.{suffix}"
+        if suffix == "xlsx":
+            pl.DataFrame(net.edges, ["source", "target"], orient="row").write_excel(path)
+            kind, library = "edges", "fastexcel"
+            load = functools.partial(first_sheet, path)
+        else:
+            np.savetxt(path, net.to_scipy().toarray(), "%d", ",")
+            kind, library = "matrix", "Polars"
+            load = functools.partial(pl.read_csv, path, has_header=False)
+        calls = functools.partial(pn.read, path), load
+        ours, bare = np.min([list(map(cpu_seconds, calls)) for _ in range(5)], axis=0)
+    return f".{suffix}, {kind}", n, ours, library, bare, ours / bare
+
+
+def first_sheet(path):
+    return fastexcel.read_excel(path).load_sheet(0).to_polars()
+
+
 def long_lists():
     rng = np.random.default_rng(1)
     plain = pl.DataFrame(rng.integers(10**6, size=(10**7, 2)), schema=["a", "b"])
@@ -109,6 +132,8 @@ def main():
             row(*isolated(functools.partial(side_by_side, suffix, kind)))
     for suffix in GRAPH_FILES:
         row(*isolated(functools.partial(written_elsewhere, suffix)))
+    for suffix in "xlsx", "csv":
+        row(*isolated(functools.partial(read_only_tables, suffix)))
     heading("A TSV of 10⁷ lines in random order", "Content", "Seconds")
     logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as folder:

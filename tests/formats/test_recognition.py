@@ -154,8 +154,9 @@ def test_a_quoted_cell_may_hold_line_breaks(read):
 def test_commas_in_weights(read):
     top = "source,target,weight\n"
     assert read(top + 'a,b,"1,200.5"\nb,c,"3,000"\nc,d,2\n').weights.tolist() == [1200.5, 3000, 2]
+    assert read("a;b;1.200,5\nb;c;3.000\nc;d;2,5\n").weights.tolist() == [1200.5, 3000, 2.5]
     with pytest.raises(pn.InputError, match="comma"):
-        read(top + 'a,b,"1.200,5"\n')
+        read(top + 'a,b,"1.200,5"\nb,c,2.5\n')
 
 
 def test_three_words_above_three_columns(read):
@@ -274,7 +275,7 @@ def test_an_edge_to_an_unlisted_node_is_refused(read):
 def test_workbooks(read):
     edges = [["source", "target", "weight"], [1, 2, 1e-12], [2, 3, 1 / 3]]
     for rows in edges, edges[1:], [["Our survey"], [], *edges]:
-        net = read(workbook(Sheet1=rows, Sheet2=[]), "g.xlsx")
+        net = read(workbook(Sheet1=rows, Sheet2=[], About=[["Made in May"]]), "g.xlsx")
         assert links(net) == pytest.approx({(1, 2): 1e-12, (2, 3): 1 / 3}, rel=1e-15, abs=0)
     nodes = [["id", "team"], [1, "a"], [2, "a"], [3, "b"], [4, "b"]]
     net = read(workbook(Nodes=nodes, Edges=edges), "download", labels="team")

@@ -18,6 +18,7 @@ from plantednet.core.notes import with_notes
 from plantednet.errors import InputError
 from plantednet.formats import content, foreign
 from plantednet.formats.definition import ReadOptions
+from plantednet.formats.tables import series
 from plantednet.formats.text import edge_list, headers, lines
 
 ZIP = b"PK\x03\x04"
@@ -146,16 +147,13 @@ def _with_nodes(network: Network, columns: dict[str, pl.Series], options: ReadOp
     distinct = [key for key in distinct if columns[key].is_unique().all()]
     if not distinct:
         raise InputError(f"the column {keys[0]} must name each node once.")
-    ends = pl.Series(np.arange(network.n) if network.names is None else network.names.tolist())
-    ends = ends.cast(pl.String)
-    missing = {
-        key: ends.filter(~ends.is_in(columns[key].cast(pl.String).implode())) for key in distinct
-    }
-    key = next((key for key in distinct if missing[key].is_empty()), None)
+    ends = series(np.arange(network.n) if network.names is None else network.names)
+    found = {key: _places(ends, columns[key]) for key in distinct}
+    key = next((key for key in distinct if not found[key].has_nulls()), None)
     if key is None:
-        raise InputError(f"there is no node {missing[distinct[0]][0]!r:.60}, which an edge has.")
-    ids = columns[key].cast(pl.String)
-    places = ends.replace_strict(ids, np.arange(len(ids), dtype=np.int32)).to_numpy()
+        stranger = str(ends.filter(found[distinct[0]].is_null())[0])
+        raise InputError(f"there is no node {stranger!r:.60}, which an edge has.")
+    ids, places = columns[key], found[key].to_numpy()
     network = replace(network, n=len(ids), edges=places[network.edges], names=None)
     chosen = options.attribute, options.label_column
     name = next((title for title in named if title in distinct and title not in chosen), key)
@@ -166,3 +164,10 @@ def _with_nodes(network: Network, columns: dict[str, pl.Series], options: ReadOp
     network = with_chosen_labels(network, values, *chosen)
     network = with_attributes(network, {"name": values[name]}, None)
     return with_notes(network, *[f"Took the names from the column {name}."] * (name != key))
+
+
+def _places(ends: pl.Series, ids: pl.Series) -> pl.Series:
+    """Each end's row among the ids, or null."""
+    if ends.dtype != ids.dtype:
+        ends, ids = ends.cast(pl.String), ids.cast(pl.String)
+    return ends.replace_strict(ids, np.arange(len(ids)), default=None, return_dtype=pl.Int32)

@@ -40,7 +40,7 @@ def _opened(path: Path) -> Iterator[Any]:
 
 
 def _only_filled(book: Any, sheets: list[str], role: str) -> str:
-    filled = [name for name in sheets if len(sheets) == 1 or book.load_sheet(name).width]
+    filled = [name for name in sheets if len(sheets) == 1 or book.load_sheet(name).width > 1]
     if len(filled) != 1:
         raise InputError(
             f"it has the sheets {', '.join(book.sheet_names)}. Call one of them {role}."

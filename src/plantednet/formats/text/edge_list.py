@@ -231,9 +231,12 @@ def _as_numbers(texts: pl.Series) -> pl.Series:
 def _weights(rows: Rows, texts: pl.Series) -> Array:
     commas = texts.str.contains(",", literal=True)
     if commas.any() and texts.filter(commas).str.contains(r"\.|,.*,").any():
-        # Beside a point, or twice, a comma can only mark thousands.
+        # Of a comma and a point, the first marks thousands. So does a comma that comes twice.
+        if texts.str.contains(r"\..*,").any():
+            texts = texts.str.replace_many([".", ","], [",", "."])
+            commas = texts.str.contains(",", literal=True)
         grouped = texts.str.contains(r"^-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?$")
-        rows.refuse(commas & ~grouped, "has a comma in its weight. Use a point for decimals only.")
+        rows.refuse(commas & ~grouped, "mixes commas and points. Use a point, for decimals only.")
         texts = texts.str.replace_all(",", "", literal=True)
         commas = commas & False
     if commas.any() and texts.filter(commas).str.contains(r"^-?[1-9]\d{0,2},\d{3}$").all():
