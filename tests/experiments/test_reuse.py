@@ -90,6 +90,21 @@ CASES = {
         {"function": "mine:f"},
         {"k.csv": "k\n3", "mine.py": "import polars\nK = polars.read_csv('k.csv').item()" + MODULO},
     ),
+    "data under a computed path": (
+        {"function": "mine:f"},
+        {
+            "data/k.csv": "k\n3",
+            "mine.py": "import polars\nK = polars.read_csv('data' + '/' + 'k.csv').item()" + MODULO,
+        },
+    ),
+    "settings that mention networks": (
+        {"command": ["./solver", *ARGUMENTS, "p.toml"]},
+        {"p.toml": "# for networks\nK=3", "solver": SOLVER.replace("K=3", '. "./$3"')},
+    ),
+    "a declared file in a cache": (
+        {"command": ["./solver", *ARGUMENTS], "depends": ["../.cache/k"]},
+        {"../.cache/k": "3", "solver": SOLVER.replace("K=3", "K=$(cat ../.c*/k)")},
+    ),
     "a folder in depends": (
         {"function": "mine:f", "depends": ["data"]},
         {
@@ -248,3 +263,60 @@ def test_a_method_that_never_holds_still_gives_no_table_unless_it_is_kept():
     with pytest.raises(ValueError, match="solver changed during the run again"):
         run(methods)
     assert run(methods, keep="mine")["groups"].to_list() == [3, 3]
+
+
+@pytest.mark.parametrize("name", ["trace_$3.txt", "runs/$(($3 % 997)).clu"])
+def test_files_that_a_solver_leaves_are_not_its_inputs(name):
+    put({"solver": f"{SOLVER}echo $$ > {name}", "runs/.keep": ""})
+    methods = {"mine": {"command": ["./solver", *ARGUMENTS, "{seed}"]}}
+    first = run(methods, 3)
+    assert run(methods, 3).equals(first)
+    edit("solver")
+    second = run(methods, 3)
+    assert second["groups"].to_list() == [4] * 3 and run(methods, 3).equals(second)
+
+
+def test_a_log_that_is_opened_on_import_is_not_an_input():
+    start = "import logging\nlogging.basicConfig(filename='log.txt')\nlogging.error('hi')\nK = 3"
+    put({"mine.py": start + MODULO})
+    methods = {"mine": {"function": "mine:f", "depends": ["."]}}
+    run(methods, 3)
+    assert run(methods, 3).equals(run(methods, 3))
+
+
+def test_a_copied_project_watches_its_own_files(monkeypatch, here):
+    put({"../far/solver": SOLVER})
+    methods = {"mine": {"command": ["../far/solver", *ARGUMENTS]}}
+    first = run(methods)
+    shutil.copytree(here, copy := here.with_name(f"{here.name}-copy"))
+    monkeypatch.chdir(copy / "study")
+    assert run(methods).equals(first)
+    edit("../far/solver")
+    assert run(methods)["groups"].to_list() == [4, 4]
+
+
+def test_another_program_on_the_path_recomputes(monkeypatch, here):
+    put({"../old/solver": SOLVER, "../new/solver": SOLVER.replace("K=3", "K=4")})
+    for folder, groups in ("old", 3), ("new", 4):
+        monkeypatch.setenv("PATH", str(here / folder), os.pathsep)
+        assert run({"mine": {"command": ["solver", *ARGUMENTS]}})["groups"][0] == groups
+
+
+def test_keep_watches_code_that_was_moved_and_refuses_other_options():
+    put({"mine.py": "K = 3" + MODULO.replace("net)", "net, extra=0)")})
+    methods = {"mine": {"function": "mine:f"}}
+    first = run(methods)
+    edit("mine.py", "K = 3", "from helper import K")
+    put({"helper.py": "K = 3"})
+    assert run(methods, keep="mine").equals(first)
+    edit("helper.py")
+    second = run(methods)
+    assert second["groups"].to_list() == [4, 4]
+    methods["mine"]["options"] = {"extra": 1}
+    assert not run(methods, keep="mine")["seconds"].equals(second["seconds"])
+
+
+def test_a_notebooks_class_method_counts():
+    source = "class C:\n    @classmethod\n    def k(cls): return 3\n" + MODULO.replace("K", "C.k()")
+    run({"mine": {"function": cell(source)}})
+    assert run({"mine": {"function": cell(source.replace("3", "4"))}})["groups"][0] == 4

@@ -164,6 +164,8 @@ def test_a_generator_runs_once_for_each_network_and_again_after_an_edit(here):
         table["planted_groups"].to_list() == [3] * 4 + [None] * 2
         and "too dense" in table["message"][5]
     )
+    assert table["ami"].null_count() == 2  # No method is to blame for a network that is missing.
+    assert pn.results("out").ranking()["ami"].min() > 0.5
     table = pn.run(experiment | {"scores": ["ari"], "measures": ["mixing"]}, out="out")
     results = pn.results("out")
     assert calls() == 3 and results.record.benchmarks[0].axes == ["density"]

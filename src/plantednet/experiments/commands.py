@@ -12,7 +12,7 @@ from typing import Any
 from plantednet.errors import InputError, unknown
 
 # Doubled braces give single ones, and ${name} belongs to a shell.
-_PLACEHOLDER = re.compile(r"\{(\{[^\W\d]\w*\})\}|(?<!\$)\{([^\W\d]\w*)\}|\$\{(\w+)\}")
+_PLACEHOLDER = re.compile(r"\{(\{[^\W\d][\w-]*\})\}|(?<!\$)\{([^\W\d][\w-]*)\}|\$\{(\w+)\}")
 _ALWAYS = ("edges", "out", "seed", "n")
 _AWK_ACTIONS = ("print", "next", "exit")
 
@@ -39,10 +39,14 @@ class Command:
     def check(self, further: Collection[str]) -> None:
         """`further` are the names that are swept or given, each of which it must use."""
         for name in "edges", "out", *further:
+            if not _PLACEHOLDER.fullmatch(f"{{{name}}}"):
+                raise InputError(f"{name!r} cannot be a placeholder. Use letters, digits, - and _.")
             if not any(f"{{{name}}}" in argument for argument in self.arguments):
                 raise InputError(f"the command needs {{{name}}} among its arguments.")
         known = [*_ALWAYS, *further]
         for before, argument in zip(["", *self.arguments], self.arguments, strict=False):
+            for name in set(re.findall(r"(?<![${])\{([\w-]+)[:!][^{} ]*\}", argument)) & {*known}:
+                raise InputError(f"write {{{name}}} as it is, since a placeholder takes no format.")
             for _, name, _ in _PLACEHOLDER.findall(argument):
                 if name and name not in known and not self._is_code(name, before, argument):
                     error = unknown("placeholder", f"{{{name}}}", [f"{{{k}}}" for k in known])

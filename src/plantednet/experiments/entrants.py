@@ -10,6 +10,7 @@ from typing import Any
 
 from plantednet.errors import InputError, unknown
 from plantednet.experiments.commands import Command
+from plantednet.experiments.dependencies.suspects import named_data
 from plantednet.experiments.dependencies.watch import Watched
 from plantednet.experiments.functions import UserFunction, plain, user_function, watching
 from plantednet.experiments.results import MethodRecord
@@ -81,7 +82,8 @@ def _parsed(table: Table) -> Custom:
         raise InputError('command must be a list of arguments: ["python", "mine.py", "{edges}"].')
     if isinstance(table.get("given"), str):
         table["given"] = [table["given"]]
-    if "method" in table:  # A built-in method's options may stand beside it.
+    if "method" in table and isinstance(table.get("options", {}), dict):
+        # A built-in method's options may stand beside it.
         loose = {key: table.pop(key) for key in table.keys() - keys_of(Custom).keys()}
         table["options"] = {**table.get("options", {}), **loose}
         if "weighted" in table["options"]:
@@ -148,4 +150,6 @@ def _function(entry: Custom, watched: Watched, task: Task) -> Entrant:
     graph = entry.graph or _GRAPH_OF.get(library, "network")
     record = MethodRecord("function", function.name, plain(entry.options))
     definition = digest(function.fingerprint, graph)
-    return Entrant(Function(function, graph), record, definition, entry.sweep, function.watched)
+    swept = named_data(repr(plain(entry.sweep)).encode(), [str(watched.folder)])
+    watched = replace(function.watched, named=function.watched.named | swept)
+    return Entrant(Function(function, graph), record, definition, entry.sweep, watched)

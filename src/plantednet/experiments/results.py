@@ -17,6 +17,9 @@ from plantednet.tasks.table import TASKS
 FORMAT_VERSION = 2
 TABLE = "results.csv"
 RECORD = "experiment.json"
+NO_NETWORK = "the network could not be made"
+LACKS_NETWORK = pl.col("message").str.starts_with(NO_NETWORK).fill_null(False)
+"""No method is to blame for such a row, so its scores are empty and no mean counts it."""
 _DAMAGE = (
     OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError,
     pl.exceptions.PolarsError,

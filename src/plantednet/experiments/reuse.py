@@ -4,6 +4,7 @@ A job's key covers what is known before it runs. A row of a user's method also h
 files that it turned out to depend on, and holds only while those are as they were.
 """
 
+import os
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
@@ -11,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from plantednet.errors import InputError
-from plantednet.experiments.dependencies.places import Places, in_words
-from plantednet.experiments.dependencies.suspects import MOST_FILES
+from plantednet.experiments.dependencies.places import DECLARED, Places, in_words, is_same
+from plantednet.experiments.dependencies.suspects import MOST_FILES, brought_in_by
 from plantednet.experiments.dependencies.watch import EDITED, UNWATCHED, WRITTEN, Manifest
 from plantednet.experiments.store import Store
 from plantednet.experiments.workers.job import Job
@@ -20,6 +21,7 @@ from plantednet.runtime.seeds import digest
 
 Record = dict[str, Any]
 _MANIFEST = "manifest "
+_OUTPUTS = "outputs"
 
 
 class Rows:
@@ -89,7 +91,16 @@ class Rows:
         for method, name in {(row["of"], row["manifest"]) for row in self._users_rows()}:
             for file, state in self._manifest(name).items():
                 (written if state == WRITTEN else read).add((method, file))
-        return {file for _, file in written - read}
+        learnt = self._store.records.get(_OUTPUTS, {}).get("files", [])
+        return {*learnt, *(file for _, file in written - read)}
+
+    def take_as_outputs(self, jobs: Iterable[Job]) -> list[str]:
+        """The data files that these rows saw change. In a second pass, that was no edit."""
+        manifests = {self.current[job.key]["manifest"] for job in jobs if job.slot}
+        files = {k for name in manifests for k, v in self._inputs(name).items() if v == WRITTEN}
+        if files:
+            self._store.add(_OUTPUTS, {"files": sorted(self._outputs | files)})
+        return sorted(map(in_words, files))
 
     def _inputs(self, name: str) -> Manifest:
         return {k: state for k, state in self._manifest(name).items() if k not in self._outputs}
@@ -102,7 +113,9 @@ class Rows:
     def _changed(self, record: Record) -> list[str]:
         if (name := record["manifest"]) not in self._changes:
             inputs = self._inputs(name).items()
-            self._changes[name] = sorted(file for file, was in inputs if was != self._state(file))
+            self._changes[name] = sorted(
+                file for file, was in inputs if not is_same(was, self._state(file))
+            )
         return self._changes[name]
 
     def causes(self, jobs: Iterable[Job]) -> list[str]:
@@ -127,7 +140,7 @@ class Rows:
         own = [job for job in jobs if job.name == method and job.slot]
         definitions = {job.definition for job in own}
         wanted = {job.slot: job for job in own if job.key not in self.current}
-        count, version = 0, dict[str, str]()
+        count, version, renewed = 0, dict[str, str](), dict[str, Manifest]()
         for record in reversed(self._users_rows()):
             is_current = record["definition"] in definitions and not self._changed(record)
             if record["of"] != method or is_current:
@@ -139,9 +152,26 @@ class Rows:
                 continue
             version |= known
             if job := wanted.pop(record["slot"], None):
-                self.add(job, record | {"manifest": {file: self._state(file) for file in inputs}})
+                if (name := record["manifest"]) not in renewed:
+                    renewed[name] = self._renewed(record, job)
+                self.add(job, record | {"manifest": renewed[name]})
                 count += 1
         return count
+
+    def _renewed(self, record: Record, job: Job) -> Manifest:
+        """The row's manifest as of now. It has not run since, so new files are guessed."""
+        assert job.watched is not None
+        places = self._places
+        edited = [path for name in self._changed(record) for path in places.paths(name)]
+        edited += filter(
+            os.path.isfile, (os.path.join(places.folder, w) for w in job.watched.command[1:])
+        )
+        names = {
+            *self._inputs(record["manifest"]),
+            *filter(None, map(places.name, brought_in_by(edited, places.folder))),
+            *(DECLARED + places.plain_name(path) for path in job.watched.declared_files()),
+        }
+        return {name: self._state(name) for name in names}
 
     def edited_midway(self, jobs: Iterable[Job]) -> dict[str, str]:
         """The methods whose rows are not all of one version, each with the files that differ."""
@@ -151,7 +181,9 @@ class Rows:
         states, files = dict[tuple[str, str], str](), defaultdict[str, set[str]](set)
         for method, name in used:
             for file, state in self._inputs(name).items():
-                if state in (EDITED, WRITTEN) or states.setdefault((method, file), state) != state:
+                if state in (EDITED, WRITTEN) or not is_same(
+                    states.setdefault((method, file), state), state
+                ):
                     files[method].add(file)
         return {method: _cause(changed) for method, changed in files.items()}
 

@@ -129,6 +129,11 @@ class _Run:
             log.warning(f"{name}: {cause} during the run, so its earlier rows are computed again.")
         rows.refresh(edited)
         self._compute(pending(False))
+        if outputs := rows.take_as_outputs(jobs()):
+            log.warning(
+                f"{', '.join(outputs[:3])} changed again, and so counts as a method's own output. "
+                "If it is an input, list it in depends."
+            )
         for name, cause in rows.edited_midway(jobs()).items():
             raise InputError(
                 f"{name}: {cause} during the run again, so its rows are of several versions. Run "

@@ -109,7 +109,7 @@ class Schedule:
                 origin = (
                     FromStore(self.networks[record["network"]], record["value"])
                     if "network" in record
-                    else Missing(f"the network could not be made: {record['message']}")
+                    else Missing(record["message"])
                 )
                 replicate = replace(replicate, instance=replace(replicate.instance, origin=origin))
             yield replicate
@@ -139,7 +139,12 @@ class Schedule:
             record = entrant.record
             work = Solve(question, entrant.method, point, "k" in record.given, record.weighted)
             key = digest(instance.key, definition, variant)
-            slot = digest(instance.key, name, variant) if entrant.watched else ""
+            asked = (
+                record.options,
+                record.given,
+                record.weighted,
+            )  # No edit changes these harmlessly.
+            slot = digest(instance.key, name, variant, asked) if entrant.watched else ""
             jobs.append(Job(key, name, work, True, entrant.watched, definition, slot))
         return jobs
 

@@ -9,7 +9,7 @@ import polars as pl
 from plantednet import __version__
 from plantednet.experiments.functions import plain
 from plantednet.experiments.index import Addresses
-from plantednet.experiments.results import Results
+from plantednet.experiments.results import NO_NETWORK, Results
 from plantednet.experiments.schedule import Schedule, libraries
 from plantednet.experiments.sources.origins import as_record
 from plantednet.experiments.work import Solve
@@ -95,7 +95,9 @@ def _run(job: Job, schedule: Schedule, columns: _Columns, is_null: bool) -> Reco
     assert isinstance(job.work, Solve)
     record, scores = schedule.rows.current[job.key], schedule.plan.task.scores
     # A failure counts as the worst score, so that any mean over the table includes it.
-    is_counted = record["status"] != "ok" and not is_null
+    is_counted = record["status"] != "ok" and not (
+        is_null or record["message"].startswith(NO_NETWORK)
+    )
     return {
         "method": job.name,
         "method_seed": job.work.question.instance.method_seed,

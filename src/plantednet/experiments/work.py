@@ -12,6 +12,7 @@ from plantednet.experiments.blobs import Blob, packed, unpacked
 from plantednet.experiments.commands import Command
 from plantednet.experiments.entrants import BuiltIn, Function, Runnable
 from plantednet.experiments.functions import UserFunction
+from plantednet.experiments.results import NO_NETWORK
 from plantednet.experiments.sources.origins import (
     FromFunction,
     FromModel,
@@ -59,7 +60,10 @@ class Instance:
     def _loaded(self, context: Context) -> tuple[Network, Record]:
         def load() -> tuple[Network, Record]:
             context.forget()
-            network = self.origin.network(self.seed)
+            try:
+                network = self.origin.network(self.seed)
+            except InputError as error:
+                raise InputError(f"{NO_NETWORK}: {error}") from None
             sizes = {"nodes": network.n, "edges": len(network.edges)}
             return network, sizes | {"checksum": network_checksum(network)}
 

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from plantednet import references as papers
-from plantednet.experiments.results import Benchmark, Results
+from plantednet.experiments.results import LACKS_NETWORK, Benchmark, Results
 from plantednet.experiments.statistics.contest import Contest
 from plantednet.experiments.statistics.friedman import mean_ranks
 from plantednet.experiments.statistics.means import CROSS_FITTED
@@ -210,6 +210,9 @@ class MethodsText:
             )
         if results.timeout is not None:
             yield f"A run was stopped after {results.timeout:g} seconds."
+        if lacking := table.filter(LACKS_NETWORK).n_unique(["setting", "replicate"]):
+            yield f"We left out {_counted(lacking, 'network')} that could not be made."
+            table = table.filter(~LACKS_NETWORK)
         unfinished = table.filter(pl.col("status") != "ok")
         if unfinished.is_empty():
             yield f"Of {_counted(len(table), 'run')}, none failed."

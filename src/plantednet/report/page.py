@@ -8,7 +8,7 @@ import polars as pl
 
 from plantednet.errors import InputError
 from plantednet.experiments.outputs import Outputs
-from plantednet.experiments.results import Benchmark, Results
+from plantednet.experiments.results import LACKS_NETWORK, Benchmark, Results
 from plantednet.experiments.statistics.means import mean_and_margin, with_margin
 from plantednet.experiments.statistics.nulls import null_table
 from plantednet.experiments.statistics.pairwise import pairwise_table
@@ -160,7 +160,7 @@ class _Report:
         return pictures
 
     def _pairs(self, benchmark: Benchmark | None) -> Section:
-        text = "The better method's mean less the other's. Only the p-values are adjusted."
+        text = "The better method's mean minus the other's. Only the p-values are adjusted."
         table = pairwise_table(self.results, None, benchmark)
         return Section("Pairwise differences", text, table, most_open_rows=6)
 
@@ -172,11 +172,13 @@ class _Report:
             f"{'; lower is better' * (not score.higher_is_better)}. "
             "Seconds, memory and groups are medians."
         )
-        if failed := (results.table["status"] != "ok").sum():
+        if failed := (results.table.filter(~LACKS_NETWORK)["status"] != "ok").sum():
             text += (
                 f" Runs that failed or timed out: {failed:,}. Each counts as {score.worst:g}, here "
                 "and in the figures."
             )
+        if lacking := len(results.table.filter(LACKS_NETWORK)):
+            text += f" Rows whose network could not be made are left out: {lacking:,}."
         table, unranked = _ranking_and_note(results, None)
         note = unranked + describe_test(results)
         return Section("Ranking", text, table, parts=[self._pairs(None)], note=note)

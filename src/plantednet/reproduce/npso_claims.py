@@ -361,7 +361,7 @@ def _global_structure(judge: Judge) -> None:
     judge(
         "ω is closest to 0 at N=100, m ≥ 15, T=0",
         "closest",
-        "least |ω| anywhere, less there",
+        "least |ω| anywhere minus that there",
         at_least(-0.01),
         lead_of_the_closest,
         _CROSSING,

@@ -146,7 +146,7 @@ def _transitivity(judge: Judge) -> None:
     judge(
         "The fall is not linear",
         "convex",
-        "middle, less the mean of the ends",
+        "middle minus the mean of the ends",
         NEGATIVE,
         lambda g: (
             g.mean(column, degree=30, mixing=0.5) - g.mean(column, degree=30, mixing=[0.05, 0.95])
@@ -155,7 +155,7 @@ def _transitivity(judge: Judge) -> None:
     judge(
         "CM is the most sensitive to μ",
         "largest range",
-        "CM's range less the next",
+        "CM's range minus the next",
         POSITIVE,
         lambda g: np.ptp(_curves(g, column)[0]) - np.ptp(_curves(g, column)[1:], axis=1).max(),
     )

@@ -16,13 +16,13 @@ from typing import Any
 import cloudpickle
 
 from plantednet.experiments.dependencies import places
-from plantednet.experiments.dependencies.suspects import files_under
+from plantednet.experiments.dependencies.suspects import files_under, is_document
 from plantednet.runtime.seeds import digest
 
 
 def of_file(path: Path) -> str:
     if path.is_dir():
-        files = files_under(str(path))
+        files = (file for file in files_under(str(path)) if not is_document(file))
         return digest([(os.path.relpath(file, path), places.file_hash(file)) for file in files])
     return places.file_hash(str(path))
 
@@ -71,11 +71,20 @@ class _Fingerprint:
             return inner([value.__func__, value.__self__])
         if isinstance(value, property):
             return inner(value.fget)
-        if callable(value) and hasattr(value, "__wrapped__") and not inspect.isfunction(value):
+        if isinstance(value, classmethod | staticmethod):
+            return inner(value.__func__)
+        if isinstance(value, functools.cached_property):
+            return inner(value.func)
+        is_users = not is_library(sys.modules.get(type(value).__module__))
+        if (
+            callable(value)
+            and hasattr(value, "__wrapped__")
+            and not (is_users or inspect.isfunction(value))
+        ):
             return inner(value.__wrapped__)  # numba's and functools' wrappers
-        if inspect.isroutine(value) or inspect.isclass(value):
+        if inspect.isclass(value) or (inspect.isroutine(value) and not is_users):
             return _of_definition(value, inner)
-        if not is_library(sys.modules.get(type(value).__module__)) and hasattr(value, "__dict__"):
+        if is_users and hasattr(value, "__dict__"):
             return inner([type(value), vars(value)])
         with contextlib.suppress(Exception):  # What cannot be pickled, such as a lock, is no data.
             return hashlib.sha256(cloudpickle.dumps(value)).hexdigest()

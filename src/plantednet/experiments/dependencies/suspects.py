@@ -4,6 +4,7 @@ import itertools
 import os
 import re
 import shutil
+import tomllib
 from collections.abc import Iterable, Iterator
 
 from plantednet.experiments.dependencies.places import is_library, signature
@@ -30,6 +31,13 @@ _PROGRAMS = _suffixes(
 _SYSTEM_PROGRAMS = ("/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/")
 # A folder that holds one of these is results, a network or an environment.
 _MARKS = {"rows.jsonl", "experiment.json", "network.json", "pyvenv.cfg", "conda-meta", ".lock"}
+_RESULTS = {
+    *("rows.jsonl", "answers.bin", "networks.bin", "index.json", "experiment.json", "results.csv"),
+    *("report.html", "methods.md", "references.bib", "figures", "tables"),
+}
+_NOTES = re.compile(r"(?i)(notes?|readme|todo|licen[cs]e|changelog)(\.txt)?")
+# As in trace_1893027461.txt: a name with a seed or a time in it is that of one run's output.
+_OF_ONE_RUN = re.compile(r"\d{7,}(?<!000)(?!\d)")
 _INTERPRETER = re.compile(r"python[\d.]*")
 _WORD = re.compile(rb"[\w~./+@-]{1,300}")
 
@@ -51,15 +59,27 @@ def _head(path: str, size: int) -> bytes:
         return b""
 
 
+def is_document(path: str) -> bool:
+    if path.endswith(".out") and signature(path) and is_program(path):
+        return False
+    return path.lower().endswith(_DOCUMENTS) or bool(_NOTES.fullmatch(os.path.basename(path)))
+
+
+def _is_experiment(path: str) -> bool:
+    try:
+        text = _head(path, _LARGEST_SCRIPT).decode("utf-8-sig") if path.endswith(".toml") else ""
+        tables = tomllib.loads(text).get("networks")
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(tables, list) and all(isinstance(table, dict) for table in tables)
+
+
 def _could_be_input(path: str) -> bool:
-    if path.lower().endswith(_DOCUMENTS):
-        return path.endswith(".out") and signature(path) is not None and is_program(path)
-    is_experiment = path.endswith(".toml") and b"networks" in _head(path, _LARGEST_SCRIPT)
-    return not is_experiment and signature(path) is not None
+    return signature(path) is not None and not is_document(path) and not _is_experiment(path)
 
 
 def files_under(folder: str) -> Iterator[str]:
-    """Every file below a folder, hidden ones and Python's caches apart."""
+    """Every file below a folder, apart from hidden ones, Python's caches and our results."""
     for _, files in _walk(folder):
         yield from files
 
@@ -71,6 +91,8 @@ def _walk(top: str) -> Iterator[tuple[list[str], list[str]]]:
             folders.clear()
             continue
         visited.add(real)
+        if "rows.jsonl" in files:
+            folders[:], files = set(folders) - _RESULTS, list(set(files) - _RESULTS)
         folders[:] = sorted(name for name in folders if name[0] != "." and name != "__pycache__")
         yield folders, [os.path.join(folder, name) for name in sorted(files) if name[0] != "."]
 
@@ -84,7 +106,8 @@ def possible_inputs(top: str) -> list[str]:
             if place and any(os.path.exists(os.path.join(place, mark)) for mark in _MARKS):
                 folders.clear()
             else:
-                yield from filter(_could_be_input, files)
+                lasting = (path for path in files if not _OF_ONE_RUN.search(path, len(top)))
+                yield from filter(_could_be_input, lasting)
 
     return list(itertools.islice(found(), MOST_FILES + 1))
 
@@ -97,9 +120,36 @@ def named_data(text: bytes, folders: Iterable[str]) -> set[str]:
     return {path for path in paths if _could_be_input(path) and not is_program(path)}
 
 
-def named_data_in(script: str, folder: str) -> set[str]:
+def named_data_in(script: str, folder: str, inputs: Iterable[str]) -> set[str]:
+    """Also those of `inputs` whose last part it names, and named files that are not there."""
     quoted = re.findall(rb"""["']([^"'\s]+)["']""", _head(script, _LARGEST_SCRIPT))
-    return named_data(b" ".join(quoted), {folder, os.path.dirname(script)})
+    names = {
+        name for name in map(os.fsdecode, quoted) if re.fullmatch(r"[\w./-]*\w\.\w{2,5}", name)
+    }
+    by_last_part = {path for path in inputs if os.path.basename(path) in names}
+    absent = {
+        p
+        for p in (os.path.abspath(os.path.join(folder, n)) for n in names)
+        if not os.path.exists(p)
+    }
+    data = {p for p in by_last_part | absent if not is_program(p) and not is_document(p)}
+    return data | named_data(b" ".join(quoted), {folder, os.path.dirname(script)})
+
+
+def brought_in_by(edited: Iterable[str], folder: str) -> set[str]:
+    """The files that edited programs mention, and so may have begun to use."""
+    found: set[str] = set()
+    waiting = [path for path in edited if is_program(path) and not is_library(path)]
+    homes = {folder} | {os.path.dirname(p) for p in waiting if not p.startswith(folder)}
+    candidates = {path for home in homes for path in possible_inputs(home)}
+    while waiting:
+        words = set(re.findall(r"\w+", os.fsdecode(_head(waiting.pop(), _LARGEST_SCRIPT))))
+        for path in candidates - found:
+            stem = os.path.basename(path.removesuffix("/__init__.py")).partition(".")[0]
+            if words.issuperset(re.findall(r"\w+", stem)):
+                found.add(path)
+                waiting += [path] * is_program(path)
+    return found
 
 
 def named_by(arguments: list[str], folder: str) -> set[str]:
@@ -108,8 +158,8 @@ def named_by(arguments: list[str], folder: str) -> set[str]:
     A script may reach the programs beside it, or in a folder that it names, by a computed path.
     """
     found: set[str] = set()
-    searched = {folder}
-    waiting = [(os.fsencode(" ".join(arguments)), folder)]
+    searched, line = {folder}, os.fsencode(" ".join(arguments))
+    waiting = [(line, folder)]
     while waiting:
         text, home = waiting.pop()
         paths = set()
@@ -121,7 +171,8 @@ def named_by(arguments: list[str], folder: str) -> set[str]:
             if place not in searched and not is_above and (path == place or is_program(path)):
                 searched.add(place)
                 found.update(filter(is_program, possible_inputs(place)[:1000]))
-        for path in filter(_could_be_input, paths - searched):
+        # What the command line itself names counts even if it looks like a document.
+        for path in filter(signature if text is line else _could_be_input, paths - searched):
             found.add(path)
             searched.add(path)
             if is_program(path) and b"\0" not in (script := _head(path, _LARGEST_SCRIPT)):

@@ -13,8 +13,10 @@ from pathlib import Path
 
 from plantednet.experiments.dependencies import suspects
 from plantednet.experiments.dependencies.places import (
+    DECLARED,
     IMPORT,
     LISTING,
+    PROGRAM,
     Places,
     Signature,
     file_hash,
@@ -51,6 +53,10 @@ class Watched:
     unrelated: frozenset[str] = frozenset()
     """The experiment's own inputs, which are never suspected."""
 
+    def declared_files(self) -> set[str]:
+        lists = (suspects.files_under(top) if os.path.isdir(top) else [top] for top in self.depends)
+        return {path for paths in lists for path in paths}
+
 
 @dataclass
 class _Process:
@@ -58,6 +64,7 @@ class _Process:
 
     manifest: Manifest = field(default_factory=dict)
     suspected: set[str] = field(default_factory=set)
+    written: set[str] = field(default_factory=set)
     is_opaque: bool = False
 
 
@@ -71,9 +78,15 @@ class Watch:
         self._in_folder: dict[Path, list[str]] = {}
         self._named: dict[tuple[str, ...], set[str]] = {}
         self._began = time.time_ns()  # Python takes longer than a tick to start.
+        self.started_programs = False
+        """Whether the last row did."""
         log.touch()
 
-    def begin(self) -> None:
+    def begin(self, method: Watched | None) -> None:
+        if (
+            method
+        ):  # Listed before its first row, so that the files which it makes are not suspects.
+            self._possible_inputs(method.folder)
         self._began = max(self._began, time.time_ns() - _CLOCK_TICK)
 
     def manifest(self, method: Watched) -> Manifest:
@@ -82,29 +95,35 @@ class Watch:
         if method.command:
             events["start"].append(["user", str(method.folder), *method.command])
         read = {path for (path,) in events["read"]} | self._follow_programs(events, process)
-        written = {path for (path,) in events["write"]}
+        process.written.update(path for (path,) in events["write"])
+        written = process.written - (read - {path for (path,) in events["write"]})
         updated = {path for (path,) in events["update"]}
         for path in read:
             if not is_library(path) and places.name(path) not in process.manifest:
                 process.is_opaque |= path.endswith(_NATIVE) and os.path.exists(path)
                 if path.endswith(".py"):
-                    process.suspected |= suspects.named_data_in(path, places.folder)
+                    process.suspected |= suspects.named_data_in(
+                        path, places.folder, self._possible_inputs(method.folder)
+                    )
         row: Manifest = {}
         suspected = process.suspected | method.named
         if process.is_opaque:
             suspected.update(self._possible_inputs(method.folder))
             if len(self._possible_inputs(method.folder)) > suspects.MOST_FILES:
                 row["./"] = UNWATCHED
-        declared: set[str] = set()
-        for path in method.depends:
-            declared.update(suspects.files_under(path) if os.path.isdir(path) else [path])
-        # A change to any other file may be the method's own doing.
-        inputs = (declared if process.is_opaque else declared | read) - updated
+        declared = method.declared_files() - written - updated
         for path in read | written | updated | declared | (suspected - method.unrelated):
-            if not path.startswith(self._scratch) and (name := places.name(path)):
-                state = WRITTEN if path in written else self._state(path, path in inputs)
+            # A change to a file that is not known to be an input may be the method's own doing.
+            is_input = path in declared or (
+                path in read and path not in updated and not process.is_opaque
+            )
+            name = DECLARED + places.plain_name(path) if path in declared else places.name(path)
+            if name and not path.startswith(self._scratch):
+                state = WRITTEN if path in written else self._state(path, is_input)
                 is_held = path in read and state != WRITTEN
                 (process.manifest if is_held else row)[name] = state
+            if name and os.access(path, os.X_OK) and shutil.which(os.path.basename(path)) == path:
+                row[PROGRAM + os.path.basename(path)] = file_hash(path)
         for name in self._lookups(method, events, places) - process.manifest.keys():
             process.manifest[name] = places.state(name)
         return process.manifest | row
@@ -137,6 +156,7 @@ class Watch:
         if len(pythons) > len(events["traced"]):  # It ran with -I, or in a cleared environment.
             for line, folder in pythons:
                 self._suspect(process, line, folder)
+        self.started_programs = bool(programs or pythons)
         return programs
 
     def _suspect(self, process: _Process, line: list[str], folder: str) -> None:

@@ -37,10 +37,14 @@ class FromModel:
 class FromFile:
     options: Table
     """Those of `read`, and `weighted`."""
-    version: list[str]
+    hashes: list[str]
+
+    @property
+    def version(self) -> list[Any]:
+        return [*self.hashes, self.options.get("directed")]
 
     def network(self, seed: int) -> Network:
-        if not self.options["path"].exists() or hashes_of(self.options) != self.version:
+        if not self.options["path"].exists() or hashes_of(self.options) != self.hashes:
             raise InputError(f"{self.options['path']} has changed or moved since the run began.")
         options = dict(self.options)
         weighted, network = options.pop("weighted", True), read(**options)
@@ -154,7 +158,7 @@ def as_record(origin: Origin, folder: Path) -> Table:
     return {
         "paths": {key: os.path.relpath(path, folder.resolve()) for key, path in paths.items()},
         "options": {key: value for key, value in origin.options.items() if key not in paths},
-        "hashes": origin.version,
+        "hashes": origin.hashes,
     }
 
 

@@ -136,7 +136,8 @@ def of_file(keys: Table, folder: Path, labels_beside: bool = False) -> Setting:
         places = [path, path.parent, folder] if labels_beside else [folder]
         files = filter(Path.is_file, (place / str(options["labels"]) for place in places))
         options["labels"] = next(files, str(options["labels"]))
-    member = Member(digest(columns), FromFile(options, hashes_of(options)))
+    seeded = {key: value for key, value in columns.items() if (key, value) != ("directed", "False")}
+    member = Member(digest(seeded), FromFile(options, hashes_of(options)))
     return Setting(file.name or str(file), columns, [member])
 
 

@@ -12,7 +12,7 @@ _NUMBERS = ("difference", "low", "high", "p", "p_holm")
 def pairwise_frame(
     results: Results, score: str | None = None, benchmark: Benchmark | None = None
 ) -> pl.DataFrame:
-    """The better method's mean less the other's, with a 95% interval that is not adjusted."""
+    """The better method's mean minus the other's, with a 95% interval that is not adjusted."""
     contest, lines = Contest(results, score, benchmark), []
     for pair in contest.comparisons():
         mean, margin = pair.difference.mean, pair.difference.margin

@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from plantednet.experiments.results import Benchmark, Results
+from plantednet.experiments.results import LACKS_NETWORK, Benchmark, Results
 from plantednet.experiments.statistics.means import (
     CROSS_FITTED,
     DIGITS,
@@ -40,8 +40,9 @@ def variants(results: Results, method: str) -> dict[str, pl.Expr]:
 
 
 def scored_rows(results: Results, score: str, benchmark: Benchmark | None = None) -> pl.DataFrame:
-    """Every row, less the nulls if the score needs a truth, with a failure at its worst."""
+    """Every row with a network, without the nulls if the score needs a truth, with a failure at its worst."""
     rows = results.rows_of(benchmark) if benchmark else results.table
+    rows = rows.filter(~LACKS_NETWORK)
     definition, value = results.score(score), pl.col(score).cast(pl.Float64).fill_nan(None)
     is_null = pl.col("setting").is_in(results.null_settings)
     if definition.needs_truth:

@@ -36,11 +36,14 @@ def _memory(processes: list[psutil.Process], shared_once: bool) -> int:
 
 def programs_memory(pid: int) -> int:
     """The bytes that are now held by the programs which a worker's method has started."""
-    programs = []
+    total = 0
     for process in process_tree(pid)[:-1]:
         with contextlib.suppress(psutil.Error):
-            programs += [process] * (launcher.__file__ not in process.cmdline())
-    return _memory(programs, shared_once=False)
+            if (line := process.cmdline()) == psutil.Process(process.ppid()).cmdline():
+                total += process.memory_full_info().uss  # A fork shares the rest with its parent.
+            elif launcher.__file__ not in line:
+                total += process.memory_info().rss
+    return total
 
 
 class MemoryLimit:

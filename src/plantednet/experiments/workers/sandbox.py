@@ -94,6 +94,13 @@ class _Worker:
         os.close(self.output)
         os.close(self._output_end)
 
+    def with_programs(self, own_mb: float, is_command: bool) -> float | None:
+        """A command's own peak is that of its largest process, and a function's is the worker's."""
+        sampled = (self.programs_peak or 0) / 1e6
+        if is_command:
+            return max(own_mb, sampled)
+        return None if self.watch.started_programs and not sampled else own_mb + sampled
+
     def read_output(self) -> None:
         with contextlib.suppress(BlockingIOError):
             chunk = os.read(self.output, 2**20)
@@ -125,7 +132,7 @@ class Sandbox:
         If it runs a user's method, which `watched` describes, the record has a `manifest`.
         """
         worker = self._worker_for(watched.tenant if watched else "")
-        worker.watch.begin()
+        worker.watch.begin(watched)
         worker.programs_peak = 0 if watched else None
         record, is_lost = self._attempt(worker, work, timeout)
         if is_lost:
@@ -133,12 +140,10 @@ class Sandbox:
         output = worker.take_output()
         if record["status"] != "ok":
             record["message"] += output
-        if watched and worker.programs_peak and record.get("peak_mb"):
-            # A command's own figure is that of its largest process, and a function's has none.
-            combine = max if watched.command else sum
-            record["peak_mb"] = combine([record["peak_mb"], worker.programs_peak / 1e6])
         if watched:
             record["manifest"] = worker.watch.manifest(watched)
+            if record.get("peak_mb"):
+                record["peak_mb"] = worker.with_programs(record["peak_mb"], bool(watched.command))
         if is_lost:
             self.close()
         return record

@@ -89,10 +89,11 @@ class Tracer:
         if _is_standard(path):
             return
         if kind == "read" and folder.endswith("/__pycache__") and file.endswith(".pyc"):
-            if not _is_installed(path):
-                # Bytecode survives an edit within the same second. Python now turns to the source.
+            source = os.path.join(os.path.dirname(folder), file.partition(".")[0] + ".py")
+            # Python's own check misses an edit within the same second. It now turns to the source.
+            if not _is_installed(path) and os.stat(path).st_mtime_ns <= os.stat(source).st_ctime_ns:
                 raise FileNotFoundError(path)
-            path = os.path.join(os.path.dirname(folder), file.partition(".")[0] + ".py")
+            path = source
         self.note(kind, path)
 
 
