@@ -163,6 +163,11 @@ def _listed_links(header: _Header, words: Words) -> tuple[Array, Array | None]:
     return (pairs, None) if weights is None else (pairs[weights != 0], weights[weights != 0])
 
 
+def _is_symmetric(edges: Array, n: int) -> bool:
+    sources, targets = edges.T
+    return np.array_equal(np.sort(sources * n + targets), np.sort(targets * n + sources))
+
+
 def read(path: Path, options: ReadOptions) -> Network:
     text = options.text(path)
     if not (data := re.search(r"(?im)\bdata\s*(?::|$)", text)):
@@ -184,10 +189,9 @@ def read(path: Path, options: ReadOptions) -> Network:
     if rows is not columns:
         graph.edges = edges + np.array([0, rows.size])
         graph.mark_modes(rows.size)
-    both_ways = edges, edges[:, ::-1]
     if rows is not columns or header.layout.endswith("half"):
         graph.arcs = False
-    elif is_matrix and not np.array_equal(*(np.sort(e @ [rows.size, 1]) for e in both_ways)):
+    elif is_matrix and not _is_symmetric(edges, rows.size):
         graph.arcs = True
     if header.matrices > 1:
         graph.notes.append(f"Merged {header.matrices} relations.")
