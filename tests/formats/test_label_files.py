@@ -128,6 +128,8 @@ def test_one_label_a_line_needs_ids_that_count(read):
             read("0\n0\n1\n1\n", edges)
         with pytest.raises(InputError, match="without gaps"):
             read("*Vertices 4\n0\n0\n1\n1\n", edges, "parts.clu")
+    with pytest.raises(InputError, match="none repeats"):
+        read("node\n0\n1\n2\n3\n")
     with pytest.raises(InputError, match="3 lines, for 4 nodes"):
         read("0\n0\n1\n")
 
@@ -151,6 +153,15 @@ def test_other_ids_are_not_taken_for_circles(read):
 def test_row_numbers_are_not_taken_for_ids(read):
     with pytest.raises(InputError, match="Name it node"):
         read(",pupil,house\n0,3,r\n1,0,r\n2,1,s\n3,2,s\n", label_column="house")
+
+
+def test_a_node_is_not_taken_for_a_title(read):
+    assert groups(read("a 0 x\n1 1 y\n2 0 y\n3 0 x\n", "a 1\n2 3\n", "p.content")) == [
+        [0, 1],
+        [2, 3],
+    ]
+    with pytest.raises(InputError, match="Unknown label_column 'r'"):
+        read("0 r x\n1 r y\n2 s x\n3 s y\n", label_column="r")
 
 
 def test_labels_that_look_alike_get_a_warning():

@@ -22,7 +22,8 @@ def memberships(
     """The table, and the layout that the file turned out to have."""
     if layout == "any" and chosen is None and _starts_with_names(rows, network):
         layout = "circles"
-    table = None if layout == "circles" else node_tables.by_header(rows, network, chosen)
+    is_bare = layout == "circles" or (layout == "content" and chosen is None)
+    table = None if is_bare else node_tables.by_header(rows, network, chosen)
     if rows.frame.is_empty():
         raise InputError("it holds no communities. Each line needs a node and its label.")
     if table is not None:
@@ -118,6 +119,8 @@ def _one_label_a_line(rows: Rows, network: Network) -> pl.DataFrame:
             "it has one field on each line, but the network's ids do not count from 0 or 1 "
             f"without gaps, so their order is not known. {remedy}"
         )
+    if table["label"].is_unique().all():
+        raise InputError(f"it has one field on each line, and none repeats, as with ids. {remedy}")
     if len(table) != network.n:
         raise InputError(f"it has one field on {len(table)} lines, for {network.n} nodes. {remedy}")
     rows.notes.append(f"Took one label a line, for the nodes {first} to {first + network.n - 1}.")

@@ -39,6 +39,10 @@ def node_numbers(network: Network, texts: pl.Series) -> pl.Series:
     return ids.replace_strict(names, np.arange(network.n), default=None, return_dtype=pl.Int64)
 
 
+def _is_node(network: Network, text: str) -> bool:
+    return not node_numbers(network, pl.Series([text])).has_nulls()
+
+
 def names_node_column(rows: Rows) -> bool:
     return bool(_node_columns(rows.head(1)[0]))
 
@@ -115,7 +119,7 @@ def _take_header(rows: Rows, network: Network, chosen: LabelColumn) -> list[str]
         is_likely = len(fields) == 2 or position == 0 or label_columns(fields)
         if len(fields) > 1 and (
             (is_likely and _node_columns(fields))
-            or _is_named(fields, chosen)
+            or (_is_named(fields, chosen) and not _is_node(network, fields[0]))
             or (chosen is not None and position == 0 and _has_other_titles(rows, network))
         ):
             rows.skip(position, "a title")
@@ -135,7 +139,7 @@ def _has_other_titles(rows: Rows, network: Network) -> bool:
         len(rows.frame) > 1
         and len(first) >= len(rows.head(2)[1])
         and not any(map(is_number, first))
-        and node_numbers(network, rows.column(0).head(1)).has_nulls()
+        and not _is_node(network, first[0])
         and not any((rows.column(i) == title).sum() > 1 for i, title in enumerate(first))
     )
 
