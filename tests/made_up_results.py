@@ -27,7 +27,7 @@ def made_up(scores, sizes, columns=None, **facts):
             "alpha": pl.Series([point for _, point in runs for _ in setting], dtype=pl.Int64),
             "ami": pl.Series(np.vstack(list(scores.values())).ravel() * 1.0, nan_to_null=True),
         }
-    ).with_columns(model=pl.lit("npso"), status=pl.lit("ok"), seconds=0.5, groups=4)
+    ).with_columns(model=pl.lit("npso"), status=pl.lit("ok"), message=None, seconds=0.5, groups=4)
     usual = {
         "title": "made up",
         "task": "communities",

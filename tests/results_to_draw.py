@@ -51,6 +51,7 @@ def _run(rng, setting, place, alpha, is_null):
         "seed": 1,
         "nodes": n,
         "status": "ok",
+        "message": None,
         "seconds": 1e-5 * n ** (1 + place / 10) * rng.lognormal(0, 0.05),
         "peak_mb": 1e-3 * n * (1 + place) * rng.lognormal(0, 0.05),
         "groups": max(1, round(planted * ami ** (place % 3 - 1.2))),

@@ -18,7 +18,7 @@ FORMAT_VERSION = 2
 TABLE = "results.csv"
 RECORD = "experiment.json"
 NO_NETWORK = "the network could not be made"
-LACKS_NETWORK = pl.col("message").str.starts_with(NO_NETWORK).fill_null(False)
+LACKS_NETWORK = pl.col("message").cast(pl.String).str.starts_with(NO_NETWORK).fill_null(False)
 """No method is to blame for such a row, so its scores are empty and no mean counts it."""
 _DAMAGE = (
     OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError,

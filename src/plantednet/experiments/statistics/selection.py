@@ -40,7 +40,7 @@ def variants(results: Results, method: str) -> dict[str, pl.Expr]:
 
 
 def scored_rows(results: Results, score: str, benchmark: Benchmark | None = None) -> pl.DataFrame:
-    """Every row with a network, without the nulls if the score needs a truth, with a failure at its worst."""
+    """The rows that count, with a failure at its worst. Nulls count if the score needs no truth."""
     rows = results.rows_of(benchmark) if benchmark else results.table
     rows = rows.filter(~LACKS_NETWORK)
     definition, value = results.score(score), pl.col(score).cast(pl.Float64).fill_nan(None)
