@@ -154,6 +154,7 @@ def test_a_quoted_cell_may_hold_line_breaks(read):
 def test_commas_in_weights(read):
     top = "source,target,weight\n"
     assert read(top + 'a,b,"1,200.5"\nb,c,"3,000"\nc,d,2\n').weights.tolist() == [1200.5, 3000, 2]
+    assert read("1\t2\t1,200.5\n").weights.tolist() == [1200.5]
     assert read("a;b;1.200,5\nb;c;3.000\nc;d;2,5\n").weights.tolist() == [1200.5, 3000, 2.5]
     with pytest.raises(pn.InputError, match="comma"):
         read(top + 'a,b,"1.200,5"\nb,c,2.5\n')

@@ -40,7 +40,9 @@ def _opened(path: Path) -> Iterator[Any]:
 
 
 def _only_filled(book: Any, sheets: list[str], role: str) -> str:
-    filled = [name for name in sheets if len(sheets) == 1 or book.load_sheet(name).width > 1]
+    # A sheet of one column beside a table holds remarks.
+    widths = {name: len(sheets) == 1 or min(book.load_sheet(name).width, 2) for name in sheets}
+    filled = [name for name, width in widths.items() if width and width == max(widths.values())]
     if len(filled) != 1:
         raise InputError(
             f"it has the sheets {', '.join(book.sheet_names)}. Call one of them {role}."

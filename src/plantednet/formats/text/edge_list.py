@@ -82,7 +82,7 @@ def _from_rows(rows: Rows, options: ReadOptions) -> Network:
     if len(titles) == 3 and weight is None and options.header is None:
         above = replace(rows, frame=whole.head(len(whole) - len(rows.frame)).tail(1))
         titles = [] if _is_title_over_weights(above, rows, titles) else titles
-    if not titles and width == 3 and _as_numbers(rows.column(2)).is_finite().any():
+    if not titles and width == 3 and _holds_numbers(rows.column(2)):
         weight = 2
         rows.notes.append(THIRD_COLUMN)
     if width > 3 and options.format != "tsv" and not headers.named_columns(titles):
@@ -128,7 +128,7 @@ def _from_rows(rows: Rows, options: ReadOptions) -> Network:
 
 def _is_title_over_weights(above: Rows, rows: Rows, titles: list[str]) -> bool:
     """Three words over three columns are a title if they are not separated as the columns are."""
-    if headers.named_columns(titles) or not _as_numbers(rows.column(2)).is_finite().any():
+    if headers.named_columns(titles) or not _holds_numbers(rows.column(2)):
         return False
     if headers.is_plainly_header(titles):
         return False
@@ -222,6 +222,10 @@ def _refuse_doubtful_words(rows: Rows, ends: pl.Series, settled: bool) -> None:
             f"line {tagged['line'][0]} may be a comment or an edge, as some names start with #. "
             "Put quotes round such names."
         )
+
+
+def _holds_numbers(texts: pl.Series) -> bool:
+    return _as_numbers(texts).is_finite().any() or texts.str.contains(lines.GROUPED).any()
 
 
 def _as_numbers(texts: pl.Series) -> pl.Series:

@@ -19,6 +19,8 @@ let_ctrl_c_end_waits()  # Every use of Polars comes through this module.
 ROW_NUMBER_TITLES = ("", "index", "Unnamed: 0")
 MISSING = ["", "NA", "NaN", "nan", "N/A", "#N/A", "null", "NULL"]
 _NOT_FINITE = re.compile(r"[-+]?(?:nan|inf|infinity)|#?n/?a|null|none", re.IGNORECASE)
+GROUPED = r"^-?\d{1,3}(?:(?:,\d{3})+(?:\.\d+)?|(?:\.\d{3})+,\d+)$"
+"""A number with marks for its thousands."""
 _DEFAULT_TITLE = re.compile(r"[VX]\d+")  # What R calls a column that has no name.
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _QUOTED = r'"(?:[^"]|"")*"'
@@ -238,7 +240,7 @@ def is_number(text: str) -> bool:
 
 def is_value(text: str) -> bool:
     """Whether it is a number, or what programs write in place of one."""
-    return is_number(text) or bool(_NOT_FINITE.fullmatch(text))
+    return is_number(text) or bool(_NOT_FINITE.fullmatch(text) or re.match(GROUPED, text))
 
 
 def plain_word(text: str) -> str:

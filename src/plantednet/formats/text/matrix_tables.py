@@ -164,7 +164,9 @@ def _network(rows: Rows, layout: _Layout, options: ReadOptions) -> Network:
         elif columns:
             raise InputError("its rows and its columns have different names.")
     np.fill_diagonal(values, np.nan_to_num(values.diagonal()))  # A dash or NA often stands there.
-    rows.refuse(pl.Series(~np.isfinite(values).all(axis=1)), "has a cell with no finite number.")
+    rows.refuse(
+        pl.Series(np.asarray(~np.isfinite(values).all(axis=1))), "has a cell with no finite number."
+    )
     if names and len(set(names)) < n:
         raise InputError("it is a matrix in which two nodes have the same name.")
     network = Network(**vars(from_matrix(sparse.csr_array(values), bool(options.directed))))
