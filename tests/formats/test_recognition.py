@@ -191,6 +191,10 @@ def test_matrices_as_numpy_pandas_and_r_save_them(read, n, scale):
         assert links(read(text)) == {(NAMES[i], NAMES[i + 1]): scale for i in range(n - 1)}, text
 
 
+def test_the_default_titles_of_r_over_a_matrix(read):
+    assert len(read('"V1","V2","V3"\n0,1,0\n1,0,1\n0,1,0\n').edges) == 2
+
+
 def test_a_matrix_keeps_isolated_nodes_and_may_keep_direction(read):
     net = read("0,1,0\n0,0,0\n0,0,0\n", directed=True)
     assert (net.n, links(net)) == (3, {(0, 1): 1})
@@ -206,8 +210,11 @@ def test_a_matrix_keeps_isolated_nodes_and_may_keep_direction(read):
         "1 0\n0 1\n1 1\n",
         "1,0,1\n0,1,1\n" * 900,
         ",chess,choir,drama,yoga,judo\nIla,3,0,1,2,0\nOren,0,4,1,0,0\n",
+        ",chess,choir\nIla,2,1\nOren,1,0\nPim,0,5\n",
+        "id,chess,choir\n1,1,0\n2,0,1\n3,1,1\n",
+        "1 -1 0\n-1 0 1\n0 1 -1\n0 0 0\n",
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_an_incidence_matrix_is_no_edge_list(read, text):
     with pytest.raises(pn.InputError, match="incidence"):

@@ -14,7 +14,7 @@ from plantednet.runtime.machine import memory_bytes
 HEAD_BYTES = 2**14
 _GZIP = b"\x1f\x8b\x08"
 _CHUNK = 2**22
-_USUAL_PACKING = 20
+_USUAL_PACKING = 8
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
 

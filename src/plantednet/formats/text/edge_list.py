@@ -85,8 +85,8 @@ def _from_rows(rows: Rows, options: ReadOptions) -> Network:
     if not titles and width == 3 and _holds_numbers(rows.column(2)):
         weight = 2
         rows.notes.append(THIRD_COLUMN)
-    if width > 3 and options.format != "tsv" and not headers.named_columns(titles):
-        if width - len(rows.frame) in (0, 1):
+    if width > 2 and options.format != "tsv" and not headers.named_columns(titles):
+        if width > 3 and width - len(rows.frame) in (0, 1):
             raise InputError(f"it is a square table, so maybe a matrix. {matrix_tables.SAY_WHICH}")
         if titles[:1] == [""]:
             raise InputError(

@@ -69,6 +69,11 @@ def _as_in_r(name: str) -> str:
     return re.sub(r"^(?=\d)", "X", re.sub(r"[^\w.]", ".", name))
 
 
+def _names_ends(titles: list[str]) -> bool:
+    """V1 and V2 name an edge's ends, but R calls a matrix's columns so too."""
+    return headers.named_columns(titles) is not None and "V3" not in titles
+
+
 def _is_cell(text: str) -> bool:
     return not text or text in _TRUTH or is_value(text)
 
@@ -77,7 +82,7 @@ def _plain_layout(rows: Rows, header: bool | None) -> _Layout | None:
     """For rows of numbers, perhaps with a header or with names, which do not match."""
     head = rows.head(_SAMPLE)
     start = next((i for i, row in enumerate(head) if row[1:] and all(map(_is_cell, row[1:]))), None)
-    if start is None or any(map(headers.named_columns, head[:start])):
+    if start is None or any(map(_names_ends, head[:start])):
         return None
     first, count = head[start], len(rows.frame) - start
     counting = [[str(i + base) for i in range(len(first))] for base in (0, 1)]
@@ -87,7 +92,7 @@ def _plain_layout(rows: Rows, header: bool | None) -> _Layout | None:
     width = max(map(len, head[start:]))
     titles = head[start - 1] if start else []
     named = not any(_is_cell(row[0]) for row in head[start:])
-    named |= len(titles) == width and titles[0] == ""
+    named |= len(titles) == width and titles[0].lower() in ("", "id", "name")
     named |= width > 3 and lines.counts_up(rows.column(0).slice(start)) and len(head) > start + 2
     width -= named
     return _Layout(start, titles[-width:] if 0 <= len(titles) - width <= named else None, named)
@@ -99,11 +104,12 @@ def _is_plain_matrix(rows: Rows, layout: _Layout) -> bool:
     width = max(map(len, head)) - layout.has_row_names
     if width < 2 or (count == 1 and width <= 3 and not layout.has_row_names):
         return False
-    if count != width and not _is_binary(_values(replace(rows, frame=rows.frame.head(99)), layout)):
+    sample = _values(replace(rows, frame=rows.frame.head(99)), layout)
+    if count != width and not _is_binary(np.abs(sample)):
         return False
     values = _values(rows, layout)
     is_two_mode = layout.has_row_names and layout.column_names is not None
-    if _is_binary(values) and (is_two_mode or values.shape[0] != values.shape[1]):
+    if _is_binary(np.abs(values)) and (is_two_mode or values.shape[0] != values.shape[1]):
         raise InputError(
             f"it is a table of 0s and 1s, {count} by {values.shape[1]}, whose rows and columns are "
             "not the same nodes, as in an incidence matrix. Save it as a list of edges. If it is "
