@@ -76,7 +76,11 @@ def test_a_method_uses_what_it_declares_and_no_more(task, method):
     plain = answer(task.problem(network, 1), method)
     for use, change in ("weights", {"weights": weights}), ("direction", {"directed": True}):
         changed = replace(network, **change)
-        assert same(plain, answer(task.problem(changed, 1), method)) == (use not in method.uses)
+        if use in method.uses:  # One run may reach the same optimum either way.
+            both = task.problem(network, 1), task.problem(changed, 1)
+            assert not all(same(*(answer(p, method, seed) for p in both)) for seed in (1, 2, 3))
+        else:
+            assert same(plain, answer(task.problem(changed, 1), method))
         assert method.ignores(changed) == ([] if use in method.uses else [use])
 
 

@@ -79,7 +79,8 @@ def detect(
             )
     else:
         write_table(label_table(net, labels), sys.stdout.buffer)
-    say(f"{method} found {labels.max(initial=-1) + 1} communities with seed {seed}.")
+    whose = "igraph's " if METHODS[method].form(options) == "igraph" else ""
+    say(f"{whose}{method} found {labels.max(initial=-1) + 1} communities with seed {seed}.")
 
 
 @takes(reading=READING)

@@ -157,7 +157,9 @@ class MethodsText:
             ignored = self.results.table.filter(method=name)["ignored"].drop_nulls().unique().sort()
             details += [f"ignoring {what} where a network has them" for what in ignored]
         entry = self._built_in(name)
-        cited = self._cite(*entry.references) if entry else ""
+        # Until there was a choice, igraph ran.
+        ran = record.sweep.get("implementation", [record.options.get("implementation", "igraph")])
+        cited = self._cite(*entry.papers(ran)) if entry else ""
         return self._text(name) + (f" ({', '.join(details)})" if details else "") + cited
 
     def _methods(self) -> Iterator[str]:

@@ -11,7 +11,7 @@ from plantednet.core.convert.graphs import bare_igraph
 from plantednet.core.igraph_calls import seeded_igraph
 from plantednet.core.network import Network
 from plantednet.errors import InputError
-from plantednet.references import Reference
+from plantednet.references import CSARDI_2006, Reference
 from plantednet.runtime.options import Option, Options, document, option
 
 GraphForm = Literal["network", "igraph", "networkx", "scipy"]
@@ -36,10 +36,21 @@ class Method:
     references: tuple[Reference, ...]
     most_nodes: int | None
     by_default: bool
+    is_native: bool = False
+    """Our own code, which only reads the network. `implementation="igraph"` runs igraph's."""
 
     @property
     def summary(self) -> str:
         return " ".join(inspect.cleandoc(self.function.__doc__ or "").split("\n\n")[0].split())
+
+    def form(self, options: Mapping[str, Any]) -> GraphForm:
+        """The form in which it takes the network under these options."""
+        asks_for_igraph = self.is_native and options.get("implementation") == "igraph"
+        return "igraph" if asks_for_igraph else self.graph
+
+    def papers(self, implementations: Collection[str]) -> tuple[Reference, ...]:
+        """What to cite if these implementations ran."""
+        return self.references + (CSARDI_2006,) * (self.is_native and "igraph" in implementations)
 
     def require_fit(self, n: int, has_coordinates: bool, network: str = "the network") -> None:
         if self.most_nodes is not None and n > self.most_nodes:
@@ -63,8 +74,11 @@ class Method:
     def prepare(self, network: Network, options: Mapping[str, Any]) -> Callable[[int], Any]:
         """Convert the network now, so that the call, which takes the seed, can be timed alone."""
         checked, seen = self.options.check(options), self._as_seen(network)
-        is_igraph = self.graph == "igraph"
-        graph = bare_igraph(seen) if is_igraph else in_form(seen, self.graph)
+        is_igraph = self.form(checked) == "igraph"
+        if is_igraph:
+            graph = bare_igraph(seen)
+        else:
+            graph = seen if self.is_native else in_form(seen, self.graph)
         takes_seed = "seed" in inspect.signature(self.function).parameters
 
         def call(seed: int) -> Any:

@@ -33,7 +33,7 @@ def detect(
     """Each node's community, as an integer array in the graph's own order of nodes.
 
     The array knows its nodes' names, and so do its copies, so that `score` joins it by node.
-    igraph's methods run on one thread, whatever `threads` is.
+    The built-in methods run on one thread, whatever `threads` is.
 
     >>> import plantednet as pn
     >>> triangles = pn.Network.from_edges([(0, 1), (1, 2), (0, 2), (3, 4), (4, 5), (3, 5)])
@@ -50,7 +50,7 @@ def detect(
 
     if len(network.edges) == 0:
         rows = np.column_stack([np.arange(network.n)] * 2)
-    elif entry.graph == "igraph":  # Its whole-number options count passes over the network.
+    elif entry.form(values) == "igraph":  # Its whole-number options count passes over the network.
         passes = max((value for value in values.values() if isinstance(value, int)), default=1)
         rows = shielded(find, (network.n + len(network.edges)) * passes)
     else:

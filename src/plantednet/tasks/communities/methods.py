@@ -5,8 +5,8 @@
 from plantednet.runtime.catalogue import Catalogue, entries_in
 from plantednet.tasks.method import Method
 
-from plantednet.tasks.communities.igraph_methods import louvain as louvain
-from plantednet.tasks.communities.igraph_methods import leiden as leiden
+from plantednet.tasks.communities.multilevel.methods import louvain as louvain
+from plantednet.tasks.communities.multilevel.methods import leiden as leiden
 from plantednet.tasks.communities.igraph_methods import infomap as infomap
 from plantednet.tasks.communities.igraph_methods import walktrap as walktrap
 from plantednet.tasks.communities.igraph_methods import fast_greedy as fast_greedy

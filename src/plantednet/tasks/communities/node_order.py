@@ -1,11 +1,11 @@
 """Which node each entry of a found label array belongs to."""
 
-import itertools
 from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 
+from plantednet.core.communities import group_codes
 from plantednet.errors import InputError
 from plantednet.runtime.arrays import Array
 
@@ -68,25 +68,35 @@ def _named_like(result: Array, *sources: Any) -> Array:
 _results: dict[int, dict[int, set[int]]] = {}
 
 
-def _hash_by_position(labels: Array) -> int:
-    """The same however the groups are numbered."""
-    _, firsts, groups = np.unique(labels, return_index=True, return_inverse=True)
-    return hash(firsts[groups].tobytes())
+def _scrambled(values: Array) -> Array:
+    """Words whose sum is a hash of the set of values."""
+    words = values.astype(np.uint64) + np.uint64(1)
+    for _ in range(2):
+        words *= np.uint64(0x9E3779B97F4A7C15)
+        words ^= words >> np.uint64(32)
+    return words
 
 
 def _hashes_by_node(labels: Array, names: Array | None) -> tuple[int, int]:
     """Of the set of nodes, and of the set of groups. Neither depends on the order of the nodes."""
-    order = np.argsort(labels)
-    nodes = (order if names is None else names[order]).tolist()
-    bounds = [*np.unique(labels[order], return_index=True)[1].tolist(), len(nodes)]
-    groups = (frozenset(nodes[start:stop]) for start, stop in itertools.pairwise(bounds))
-    return hash(frozenset(nodes)), hash(frozenset(groups))
+    n = len(labels)
+    ids = np.arange(n) if names is None else np.fromiter(map(hash, names.tolist()), np.int64, n)
+    nodes, codes = _scrambled(ids), group_codes(labels)
+    groups = np.zeros(codes.max(initial=-1) + 1, np.uint64)
+    np.add.at(groups, codes, nodes)
+    return int(nodes.sum()), int(_scrambled(groups).sum())
+
+
+def _hash_by_position(labels: Array) -> int:
+    """The same however the groups are numbered."""
+    return _hashes_by_node(labels, None)[1]
 
 
 def in_order_of(names: Array | None, labels: Array) -> Array:
     """A method's labels for nodes of these names, ready to be handed to the user."""
     nodes, groups = _hashes_by_node(labels, names)
-    _results.setdefault(_hash_by_position(labels), {}).setdefault(nodes, set()).add(groups)
+    by_position = groups if names is None else _hash_by_position(labels)
+    _results.setdefault(by_position, {}).setdefault(nodes, set()).add(groups)
     return labels if names is None else _named(labels, names)
 
 

@@ -1,0 +1,135 @@
+"""Local moving: each node in turn joins the neighbouring community that gains most.
+
+A pass skips the nodes that would stay. Each node has a lead: by how much its community beat the
+next best at its last visit. A neighbour's move takes from that lead the most that it can have
+cost, and so does the drift of the communities' masses. A node is due when its lead is used up.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from plantednet.kernels.jit import inlined, kernel
+from plantednet.runtime.arrays import Array
+from plantednet.tasks.communities.multilevel.level import (
+    LINK,
+    ONE,
+    OUT,
+    Level,
+    add_links,
+    add_masses,
+    fetch_ahead,
+    masses_of,
+    new_ledger,
+    weight,
+)
+
+_BLOCK = 1024
+_SETTLED = 1e-6
+"""Once a pass gains less than this share of the weight, drift alone makes no node due."""
+_ROUNDING = 1e-14
+
+
+class _Partition(NamedTuple):
+    labels: Array
+    ledger: Array
+    sizes: Array
+    unused: Array  # A stack of the labels that no node has, with its height in the last place
+    leads: Array
+
+
+@inlined
+def _move(level: Level, partition: _Partition, node: np.uint64, new: np.uint32) -> None:
+    labels, ledger, sizes, unused, leads = partition
+    old = labels[node]
+    out, into = masses_of(level.masses, node, 0)
+    add_masses(ledger, old, -out, -into)
+    add_masses(ledger, new, out, into)
+    labels[node] = new
+    sizes[old] -= 1
+    sizes[new] += 1
+    unused[unused[-1]] = old
+    unused[-1] += sizes[old] == 0
+    for arc in range(level.starts[node], level.starts[node + ONE]):
+        other = level.neighbours[arc]
+        label = labels[other]
+        leads[other] -= weight(level, arc) * (1 + (label == old) - 2 * (label == new))
+
+
+@inlined
+def _visit(level: Level, partition: _Partition, node: np.uint64, met: Array, gains: Array) -> float:
+    """Put the node where it gains most, set its lead, and return the gain."""
+    labels, ledger, sizes, unused, leads = partition
+    count = add_links(level, node, labels, ledger, met, np.uint64(0))
+    own = labels[node]
+    out, into = masses_of(level.masses, node, 0)
+    own_out, own_in = masses_of(ledger, own, OUT)
+    by_out, by_in = level.penalty * into, level.penalty * out
+    stay = ledger[own, LINK] - (by_out * (own_out - out) + by_in * (own_in - into))
+    ledger[own, LINK] = -np.inf
+    best = second = 0.0  # the gain of being alone
+    for i in range(count):
+        group = met[i]
+        group_out, group_in = masses_of(ledger, group, OUT)
+        gains[i] = gain = ledger[group, LINK] - (by_out * group_out + by_in * group_in)
+        ledger[group, LINK] = 0
+        second = max(second, min(best, gain))
+        best = max(best, gain)
+    ledger[own, LINK] = 0
+    if best <= stay or (best == 0 and sizes[own] == 1):
+        leads[node] = stay - best
+        return 0.0
+    new = np.uint32(len(labels))
+    if best > 0:
+        for i in range(count):  # Labels are random, so a tie owes nothing to the input's order.
+            new = min(new, met[i] if gains[i] == best else np.uint32(len(labels)))
+    else:
+        unused[-1] -= 1
+        new = unused[unused[-1]]
+    _move(level, partition, node, new)
+    leads[node] = best - max(second, stay)
+    return best - stay  # type: ignore[no-any-return]
+
+
+@kernel
+def _pass(level: Level, partition: _Partition, due: Array, met: Array, gains: Array) -> float:
+    total, n = 0.0, len(partition.labels)
+    for first in range(0, n, _BLOCK):
+        count = 0
+        for node in range(first, min(n, first + _BLOCK)):
+            due[np.uint64(count)] = node
+            count += partition.leads[np.uint64(node)] < 0
+        for place in range(count):
+            fetch_ahead(level, due, place, count, partition.labels, partition.ledger)
+            total += _visit(level, partition, np.uint64(due[place]), met, gains)
+    return total
+
+
+@kernel
+def _charge_drift(level: Level, partition: _Partition, before: Array) -> None:
+    """At worst, a node's own community grew most and the next best shrank most."""
+    grown = shrunk = 0.0
+    for group in range(len(before)):
+        out, into = masses_of(partition.ledger, group, OUT)
+        grown = max(grown, out + into - before[group])
+        shrunk = max(shrunk, before[group] - (out + into))
+        before[group] = out + into
+    for node in range(len(before)):
+        out, into = masses_of(level.masses, node, 0)
+        partition.leads[node] -= level.penalty * max(out, into) * (grown + shrunk)
+
+
+def move_nodes(level: Level, labels: Array, total_weight: float) -> None:
+    """Change the labels, which are below the number of nodes, until no node gains by a move."""
+    n = len(labels)
+    ledger, sizes = new_ledger(n, level), np.bincount(labels, minlength=n).astype(np.int32)
+    for column, masses in enumerate(level.masses.T, OUT):
+        ledger[:, column] = np.bincount(labels, masses, n)
+    free, unused = np.flatnonzero(sizes == 0), np.empty(n + 1, np.uint32)
+    unused[: len(free)], unused[-1] = free, len(free)
+    partition = _Partition(labels, ledger, sizes, unused, np.full(n, -1, np.float32))
+    before = ledger[:, OUT] + ledger[:, -1]
+    scratch = np.empty(_BLOCK, np.uint32), np.empty(n + 1, np.uint32), np.empty(n)
+    while (gain := _pass(level, partition, *scratch) / total_weight) > _ROUNDING:
+        if gain > _SETTLED:
+            _charge_drift(level, partition, before)
