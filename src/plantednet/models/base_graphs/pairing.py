@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from plantednet.kernels.draws import IN_CACHE, below, shuffle
+from plantednet.kernels.draws import IN_CACHE, below, peek_below, shuffle
 from plantednet.kernels.jit import inlined, kernel, subroutine
 from plantednet.kernels.lanes import prefetch
 from plantednet.kernels.pair_set import (
@@ -15,6 +15,7 @@ from plantednet.kernels.pair_set import (
     contains,
     empty_pair_set,
     prefetch_pair,
+    prefetch_swap,
     remove,
     try_swap,
 )
@@ -97,6 +98,10 @@ def _resolve_clashes(
                     v, edges[other, 1] = edges[other, 1], v
                 continue
             first = kept if tries < _PATIENCE and done > kept and budget > reserve else 0
+            if 2 * done > IN_CACHE:
+                prefetch(edges, 2 * (first + peek_below(state, 16, done - first)))
+                soon = first + peek_below(state, 4, done - first)
+                prefetch_pair(pairs, edges[soon, 0], edges[soon, 1])
             pick = below(state, 4 * (done - first))
             row, flip = first + (pick >> 2), 0 if pairs.ordered else pick & 1
             x, y = edges[row, flip], edges[row, 1 - flip]
@@ -137,9 +142,26 @@ def _first_below(values: Array, low: int, limit: int) -> int:
     return low
 
 
+@inlined
+def _swap_at_random(pairs: PairSet, edges: Array, batch: Array, state: Array) -> None:
+    """A `batch` of swaps is drawn ahead, so that their memory is fetched all at once."""
+    count = len(edges)
+    for left in range(_SWAPS_PER_EDGE * count, 0, -len(batch)):
+        size = min(left, len(batch))
+        for k in range(size):
+            i, j = below(state, count), below(state, count)
+            batch[k, 0], batch[k, 1], batch[k, 2] = i, j, below(state, 2)
+            prefetch(edges, 2 * i)
+            prefetch(edges, 2 * j)
+        for k in range(size if 2 * count > IN_CACHE else 0):
+            prefetch_swap(pairs, edges, batch[k, 0], batch[k, 1], batch[k, 2])
+        for k in range(size):
+            try_swap(pairs, edges, batch[k, 0], batch[k, 1], batch[k, 2])
+
+
 @kernel
 def _havel_hakimi(
-    room: PairSetMemory, order: Array, left: Array, edges: Array, state: Array
+    room: PairSetMemory, order: Array, left: Array, edges: Array, batch: Array, state: Array
 ) -> bool:
     """`left` has the degrees of the nodes in `order`, and must fall."""
     pairs, count = empty_pair_set(room, len(order), len(edges), False), 0
@@ -158,12 +180,11 @@ def _havel_hakimi(
             edges[count, 0], edges[count, 1] = order[i], order[j]
             add(pairs, order[i], order[j])
             count += 1
-    for _ in range(_SWAPS_PER_EDGE * count):
-        try_swap(pairs, edges, below(state, count), below(state, count), below(state, 2))
+    _swap_at_random(pairs, edges[:count], batch, state)
     return True
 
 
 def havel_hakimi(room: PairSetMemory, degrees: Array, edges: Array, state: Array) -> bool:
     """Havel and Hakimi's construction, then random swaps. It fails only if no graph exists."""
-    order = np.argsort(-degrees, kind="stable")
-    return _havel_hakimi(room, order, degrees[order].astype(np.int64), edges, state)
+    order, batch = np.argsort(-degrees, kind="stable"), np.empty((64, 3), np.int64)
+    return _havel_hakimi(room, order, degrees[order].astype(np.int64), edges, batch, state)

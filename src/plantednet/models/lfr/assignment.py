@@ -6,8 +6,9 @@ range of *slots*, each of which holds one member.
 
 from typing import NamedTuple
 
-from plantednet.kernels.draws import below
+from plantednet.kernels.draws import IN_CACHE, below, peek_below
 from plantednet.kernels.jit import inlined, kernel, subroutine
+from plantednet.kernels.lanes import prefetch
 from plantednet.runtime.arrays import Array
 
 _SLOTS_TRIED = 30
@@ -32,6 +33,7 @@ class Assignment(NamedTuple):
     external_sum: Array
     # For each slot.
     occupant: Array
+    slot_internal: Array  # The occupant's `internal`, so that a community's are side by side.
     # Scratch, and the running sum over the nodes of (share of external links − μ).
     histogram: Array
     error: Array
@@ -54,6 +56,7 @@ def fits(assignment: Assignment, member: int, community: int) -> bool:
 @inlined
 def occupy_slot(assignment: Assignment, member: int, community: int, slot: int) -> None:
     assignment.occupant[slot], assignment.community[member] = member, community
+    assignment.slot_internal[slot] = assignment.internal[member]
     assignment.internal_sum[community] += assignment.internal[member]
     assignment.external_sum[community] += assignment.external[assignment.node[member]]
 
@@ -80,6 +83,16 @@ def _displace(assignment: Assignment, member: int, vacant: int, state: Array) ->
     return -1
 
 
+@inlined
+def _prefetch_member(assignment: Assignment, member: int) -> None:
+    """Without overlap, the member is also the node."""
+    prefetch(assignment.node, member)
+    prefetch(assignment.internal, member)
+    prefetch(assignment.community, member)
+    prefetch(assignment.first_member, member)
+    prefetch(assignment.external, member)
+
+
 @kernel
 def assign(
     assignment: Assignment,
@@ -96,12 +109,15 @@ def assign(
     `counts[d]` and `sums[d]` count and add up the internal degrees of at most d.
     """
     used, opened = 0, 0
-    for member in order:
+    for turn, member in enumerate(order):
+        if len(order) > IN_CACHE:
+            _prefetch_member(assignment, order[min(turn + 16, len(order) - 1)])
         degree = assignment.internal[member]
         while opened < len(taken) and size_of(assignment, opened) > degree:
             opened += 1
         choices, chosen, least_load = assignment.starts[opened] - used, -1, 0.0
         for _ in range(_SLOTS_TRIED if choices else 0):
+            prefetch(free, used + peek_below(state, 12, choices))
             spot = used + below(state, choices)
             community = free[spot]
             if not fits(assignment, member, community):

@@ -141,6 +141,7 @@ def _empty_assignment(request: Request, degrees: Array, quotas: Quotas, sizes: A
         internal_sum=np.zeros(len(sizes), np.int64),
         external_sum=np.zeros(len(sizes), np.int64),
         occupant=np.full(request.slots, -1),
+        slot_internal=np.zeros(request.slots, np.int32),
         histogram=np.zeros(quotas.ceiling.max() + 2, np.int64),
         error=np.array([np.sum(external[linked] / degrees[linked] - request.mixing)]),
     )
@@ -162,7 +163,7 @@ def assign_communities(
         order,
         np.cumsum(counts),
         sums,
-        np.repeat(np.arange(len(sizes)), sizes),
+        np.repeat(np.arange(len(sizes), dtype=np.int32), sizes),
         taken,
         state,
     )

@@ -1,5 +1,7 @@
 """Small changes to an assignment, until the links that it calls for can exist."""
 
+import numpy as np
+
 from plantednet.kernels.draws import below, uniform
 from plantednet.kernels.jit import inlined, kernel, subroutine
 from plantednet.models.lfr.assignment import Assignment, fits, occupy_slot, size_of, vacate_slot
@@ -23,9 +25,11 @@ def _may_exchange(assignment: Assignment, member: int, other: int) -> bool:
 
 
 @subroutine
-def _shift(assignment: Assignment, member: int, change: int) -> None:
-    """Turn one of a member's external stubs into an internal one, or back."""
+def _shift(assignment: Assignment, slot: int, change: int) -> None:
+    """Turn one of an occupant's external stubs into an internal one, or back."""
+    member = assignment.occupant[slot]
     node = assignment.node[member]
+    assignment.slot_internal[slot] += change
     assignment.internal[member] += change
     assignment.internal_sum[assignment.community[member]] += change
     assignment.external[node] -= change
@@ -35,7 +39,8 @@ def _shift(assignment: Assignment, member: int, change: int) -> None:
 
 
 @inlined
-def _may_shift(assignment: Assignment, member: int, change: int, slack: int) -> bool:
+def _may_shift(assignment: Assignment, slot: int, change: int, slack: int) -> bool:
+    member = assignment.occupant[slot]
     size = size_of(assignment, assignment.community[member])
     low = max(0, assignment.floor[member] - slack)
     high = min(size - 1, assignment.ceiling[member] + slack)
@@ -53,8 +58,8 @@ def _excess(assignment: Assignment, community: int) -> tuple[int, int]:
         return 0, 0  # No degree is large enough to make it fail.
     top = 0
     for slot in range(assignment.starts[community], assignment.starts[community + 1]):
-        degree = assignment.internal[assignment.occupant[slot]]
-        counts[degree] += 1
+        degree = assignment.slot_internal[np.uint64(slot)]
+        counts[np.uint64(degree)] += 1
         top = max(top, degree)
     # For the r largest, the condition is Σ (d_i + 1) ≤ Σ (members with degree ≥ i), over i ≤ r.
     worst, pivot, surplus, reaching, rank = 0, 0, 0, size_of(assignment, community), 0
@@ -75,7 +80,7 @@ def _random_slot(assignment: Assignment, community: int, least: int, state: Arra
     """A slot whose member has at least the given internal degree."""
     start, size = assignment.starts[community], size_of(assignment, community)
     offset = below(state, size)
-    while assignment.internal[assignment.occupant[start + offset]] < least:
+    while assignment.slot_internal[np.uint64(start + offset)] < least:
         offset = offset + 1 if offset + 1 < size else 0
     return int(start + offset)
 
@@ -88,19 +93,24 @@ def _violation(assignment: Assignment, community: int, excess: int) -> int:
 @inlined
 def _repair_step(
     assignment: Assignment, community: int, excess: int, pivot: int, slack: int, state: Array
-) -> None:
-    """Round one member the other way, or exchange it. Undo the change if it does not help."""
+) -> tuple[int, int]:
+    """Round one member the other way, or exchange it. Undo the change if it does not help.
+
+    Returns the community's excess and pivot afterwards.
+    """
     violation, hub = _violation(assignment, community, excess), excess > 0 and uniform(state) < 0.5
     slot = _random_slot(assignment, community, pivot if hub else 0, state)
     member = assignment.occupant[slot]
     if uniform(state) < (0.2 if excess else 0.7):
         inwards = not hub if excess else (assignment.error[0] > 0) == (uniform(state) < 0.9)
         change = 1 if inwards else -1
-        if _may_shift(assignment, member, change, slack):
-            _shift(assignment, member, change)
-            if _violation(assignment, community, _excess(assignment, community)[0]) >= violation:
-                _shift(assignment, member, -change)
-        return
+        if _may_shift(assignment, slot, change, slack):
+            _shift(assignment, slot, change)
+            after = _excess(assignment, community)
+            if _violation(assignment, community, after[0]) < violation:
+                return after
+            _shift(assignment, slot, -change)
+        return excess, pivot
     other_slot = below(state, len(assignment.occupant))
     other = assignment.occupant[other_slot]
     there, gain = (
@@ -110,10 +120,14 @@ def _repair_step(
     useful = (gain < 0 if hub else gain > 0) if excess else gain & 1 == 1
     # Communities are repaired in order, so the earlier ones must stay even.
     if useful and (there > community or gain & 1 == 0) and _may_exchange(assignment, member, other):
-        before = _excess(assignment, there)[0]
         _exchange(assignment, slot, other_slot)
-        if _excess(assignment, community)[0] > excess or _excess(assignment, there)[0] > before:
+        after = _excess(assignment, community)
+        harm = _excess(assignment, there)[0] if after[0] <= excess else 0
+        _exchange(assignment, slot, other_slot)
+        if after[0] <= excess and (harm == 0 or harm <= _excess(assignment, there)[0]):
             _exchange(assignment, slot, other_slot)
+            return after
+    return excess, pivot
 
 
 @kernel
@@ -133,8 +147,8 @@ def make_graphical(assignment: Assignment, pivots: Array, state: Array) -> None:
                 if spare_work < 0 and tries > 30:
                     break
             # Only as a last resort may a node miss its share by more than the rounding.
-            _repair_step(assignment, community, excess, pivot, int(tries > patience), state)
-            excess, pivot = _excess(assignment, community)
+            slack = int(tries > patience)
+            excess, pivot = _repair_step(assignment, community, excess, pivot, slack, state)
         pivots[community] = pivot if _violation(assignment, community, excess) else -1
 
 
@@ -143,8 +157,8 @@ def _shift_pair(
     assignment: Assignment, community: int, change: int, slack: int, state: Array
 ) -> None:
     """Move two stubs of one community, which keeps its sum even."""
-    first = assignment.occupant[_random_slot(assignment, community, 0, state)]
-    second = assignment.occupant[_random_slot(assignment, community, 0, state)]
+    first = _random_slot(assignment, community, 0, state)
+    second = _random_slot(assignment, community, 0, state)
     if _may_shift(assignment, first, change, slack):
         _shift(assignment, first, change)
         if _may_shift(assignment, second, change, slack):

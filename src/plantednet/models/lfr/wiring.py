@@ -171,7 +171,7 @@ def _wire_inside(inside: _InternalLinks, assignment: Assignment, state: Array) -
         overlaps, latest, np.empty((rows, 2), np.int64), np.zeros(1, np.int64), local
     )
     size, most = int(inside.slot_starts[1]), int(np.diff(inside.edge_starts).max())
-    room = allocate_pair_set(size, 2 * most + rows)
+    room = allocate_pair_set(size, 2 * most + rows, hubs_first=True)
     scratch = _Scratch(room, np.empty(2 * size, np.int32), np.empty((most, 2), np.int32), NO_GROUPS)
     community = -1
     while True:
@@ -193,7 +193,7 @@ def _by_node(assignment: Assignment, values: Array) -> Array:
 
 def wire(assignment: Assignment, base: Array | None, rng: np.random.Generator) -> Array | None:
     """The edges in sorted order, which tells nothing of the communities; None if stuck."""
-    inner, outer = assignment.internal[assignment.occupant], assignment.external
+    inner, outer = assignment.slot_internal, assignment.external
     if not assignment.directed:
         return _wire(assignment, inner[None], outer[None], base, rng)
     if (sent := out_stubs(assignment)) is None:
