@@ -9,7 +9,7 @@ from plantednet.core.network import Network
 from plantednet.kernels.jit import kernel
 from plantednet.kernels.lanes import prefetch
 from plantednet.runtime.arrays import Array, offsets
-from plantednet.tasks.communities.multilevel.level import ONE, Level
+from plantednet.tasks.communities.multilevel.level import ONE, PADDING, Level
 
 Objective = Literal["modularity", "cpm"]
 
@@ -60,7 +60,7 @@ def first_level(network: Network, numbers: Array, objective: Objective, resoluti
         penalty = resolution / (4 * len(edges))
     level = Level(
         offsets(degrees[old_numbers]).view(np.uint64),
-        np.empty(edges.size, np.uint32),
+        np.empty(edges.size + PADDING, np.uint32),
         np.ones(1) if weights is None else np.empty(edges.size),
         masses.take(old_numbers, axis=0).astype(float, copy=False),
         penalty,

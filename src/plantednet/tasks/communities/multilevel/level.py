@@ -9,13 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plantednet.kernels.jit import inlined
-from plantednet.kernels.lanes import prefetch
-from plantednet.runtime.arrays import Array
+from plantednet.kernels.jit import inlined, kernel, subroutine
+from plantednet.kernels.lanes import DOUBLE, load_double, prefetch, store
+from plantednet.runtime.arrays import Array, offsets
 
 LINK, OUT = 0, 1
 """A ledger has a row for each group: its link to the node in hand, and then its masses."""
 ONE = np.uint64(1)
+BLOCK = 1024
+"""Nodes that are lined up together."""
+AHEAD = 32
+PADDING = DOUBLE
+"""Places after the last neighbour, because they are copied in whole vectors."""
 
 
 class Level(NamedTuple):
@@ -50,44 +55,74 @@ def add_masses(ledger: Array, group: int, out: float, into: float) -> None:
     ledger[group, np.uint64(ledger.shape[1] - 1)] = old_in + into
 
 
+@kernel
+def _deal(groups: Array, cursors: Array, members: Array, places: Array) -> None:
+    for node in range(len(groups)):
+        places[node] = place = cursors[groups[node]]
+        members[place] = node
+        cursors[groups[node]] = place + ONE
+
+
+def sorted_by_group(groups: Array) -> tuple[Array, Array, Array]:
+    """Where each group ends, the nodes group by group in their own order, and each one's place."""
+    cursors = offsets(np.bincount(groups))[:-1].view(np.uint64)
+    members, places = np.empty_like(groups), np.empty_like(groups)
+    _deal(groups, cursors, members, places)
+    return cursors, members, places
+
+
+def new_lineup(level: Level) -> Array:
+    """Room for any block's neighbours. The pages that stay untouched cost nothing."""
+    return np.empty(len(level.neighbours) + 2 * AHEAD, np.uint32)
+
+
+@subroutine
+def line_up(level: Level, nodes: Array, start: int, stop: int, lineup: Array) -> None:
+    """Copy the neighbours of a block of `nodes[start:stop]` end to end.
+
+    Time goes on waiting for memory. With one list, a loop can ask for what it will need a fixed
+    number of arcs ahead, whatever the degrees are and whichever nodes are skipped.
+    """
+    length = 0
+    for i in range(start, min(stop, start + BLOCK)):
+        if i + 16 < stop:
+            prefetch(level.starts, nodes[np.uint64(i + 16)])
+            coming = nodes[np.uint64(i + 8)]
+            prefetch(level.neighbours, level.starts[coming])
+            prefetch(level.neighbours, level.starts[coming + ONE])
+        node = nodes[np.uint64(i)]
+        first, end = np.int64(level.starts[node]), np.int64(level.starts[node + ONE])
+        for arc in range(first, end, DOUBLE):
+            store(lineup, length + arc - first, load_double(level.neighbours, arc))
+        length += end - first
+    for i in range(2 * AHEAD):
+        lineup[np.uint64(length + i)] = 0
+
+
 @inlined
 def add_links(
-    level: Level, node: np.uint64, groups: Array, ledger: Array, met: Array, count: np.uint64
-) -> np.uint64:
+    level: Level,
+    node: np.uint64,
+    lineup: Array,
+    place: np.uint64,
+    groups: Array,
+    ledger: Array,
+    met: Array,
+    count: np.uint64,
+) -> tuple[np.uint64, np.uint64]:
     """Add the node's links to its neighbours' groups, and list new groups in `met` after `count`.
 
-    The caller sets those links back to zero.
+    Its neighbours are at `place` in the lineup. Returns the next place and the new count. The
+    caller sets the links back to zero.
     """
+    spacing = groups.strides[0] // groups.itemsize
     for arc in range(level.starts[node], level.starts[node + ONE]):
-        group = groups[level.neighbours[arc]]
+        prefetch(groups, lineup[place + np.uint64(2 * AHEAD)] * spacing)
+        prefetch(ledger, groups[lineup[place + np.uint64(AHEAD)]] * ledger.shape[1])
+        group = groups[lineup[place]]
         link = ledger[group, LINK]
         met[count] = group
         count += np.uint64(link == 0)  # A branch here would be mispredicted.
         ledger[group, LINK] = link + weight(level, arc)
-    return count
-
-
-@inlined
-def fetch_ahead(
-    level: Level, nodes: Array, place: int, stop: int, groups: Array, ledger: Array
-) -> None:
-    """Start on what `add_links` will read for the next nodes, each step a little before the next."""
-    if place + 12 < stop and len(groups) > 50000:
-        prefetch(level.starts, nodes[np.uint64(place + 12)])
-        first = level.starts[nodes[np.uint64(place + 8)]]
-        prefetch(level.neighbours, first)
-        prefetch(level.neighbours, first + np.uint64(16))
-        if len(level.weights) > 1:
-            prefetch(level.weights, first)
-            prefetch(level.weights, first + np.uint64(8))
-        last = np.uint64(len(level.neighbours))
-        first = level.starts[nodes[np.uint64(place + 4)]]
-        if first + np.uint64(16) < last:
-            for step in range(16):
-                prefetch(groups, level.neighbours[first + np.uint64(step)])
-        first = level.starts[nodes[np.uint64(place + 2)]]
-        if first + np.uint64(16) < last:
-            for step in range(16):
-                prefetch(
-                    ledger, groups[level.neighbours[first + np.uint64(step)]] * ledger.shape[1]
-                )
+        place += ONE
+    return place, count

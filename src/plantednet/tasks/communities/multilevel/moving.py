@@ -10,21 +10,23 @@ from typing import NamedTuple
 import numpy as np
 
 from plantednet.kernels.jit import inlined, kernel
+from plantednet.kernels.lanes import prefetch
 from plantednet.runtime.arrays import Array
 from plantednet.tasks.communities.multilevel.level import (
+    BLOCK,
     LINK,
     ONE,
     OUT,
     Level,
     add_links,
     add_masses,
-    fetch_ahead,
+    line_up,
     masses_of,
     new_ledger,
+    new_lineup,
     weight,
 )
 
-_BLOCK = 1024
 _SETTLED = 1e-6
 """Once a pass gains less than this share of the weight, drift alone makes no node due."""
 _ROUNDING = 1e-14
@@ -46,21 +48,23 @@ def _move(level: Level, partition: _Partition, node: np.uint64, new: np.uint32) 
     add_masses(ledger, old, -out, -into)
     add_masses(ledger, new, out, into)
     labels[node] = new
-    sizes[old] -= 1
-    sizes[new] += 1
-    unused[unused[-1]] = old
-    unused[-1] += sizes[old] == 0
+    prefetch(sizes, new)
     for arc in range(level.starts[node], level.starts[node + ONE]):
         other = level.neighbours[arc]
         label = labels[other]
         leads[other] -= weight(level, arc) * (1 + (label == old) - 2 * (label == new))
+    sizes[old] -= 1
+    sizes[new] += 1
+    unused[unused[-1]] = old
+    unused[-1] += sizes[old] == 0
 
 
 @inlined
-def _visit(level: Level, partition: _Partition, node: np.uint64, met: Array, gains: Array) -> float:
+def _visit(
+    level: Level, partition: _Partition, node: np.uint64, met: Array, count: np.uint64, gains: Array
+) -> float:
     """Put the node where it gains most, set its lead, and return the gain."""
     labels, ledger, sizes, unused, leads = partition
-    count = add_links(level, node, labels, ledger, met, np.uint64(0))
     own = labels[node]
     out, into = masses_of(level.masses, node, 0)
     own_out, own_in = masses_of(ledger, own, OUT)
@@ -92,16 +96,26 @@ def _visit(level: Level, partition: _Partition, node: np.uint64, met: Array, gai
 
 
 @kernel
-def _pass(level: Level, partition: _Partition, due: Array, met: Array, gains: Array) -> float:
+def _pass(
+    level: Level, partition: _Partition, due: Array, lineup: Array, met: Array, gains: Array
+) -> float:
     total, n = 0.0, len(partition.labels)
-    for first in range(0, n, _BLOCK):
+    for first in range(0, n, BLOCK):
         count = 0
-        for node in range(first, min(n, first + _BLOCK)):
-            due[np.uint64(count)] = node
-            count += partition.leads[np.uint64(node)] < 0
-        for place in range(count):
-            fetch_ahead(level, due, place, count, partition.labels, partition.ledger)
-            total += _visit(level, partition, np.uint64(due[place]), met, gains)
+        for i in range(first, min(n, first + BLOCK)):
+            due[np.uint64(count)] = i
+            count += partition.leads[np.uint64(i)] < 0
+        line_up(level, due, np.int64(0), count, lineup)
+        place = none = np.uint64(0)
+        for i in range(count):
+            node = np.uint64(due[i])
+            coming = partition.labels[due[np.uint64(min(i + 3, count - 1))]]
+            prefetch(partition.sizes, coming)
+            prefetch(partition.ledger, coming * partition.ledger.shape[1])
+            place, found = add_links(
+                level, node, lineup, place, partition.labels, partition.ledger, met, none
+            )
+            total += _visit(level, partition, node, met, found, gains)
     return total
 
 
@@ -127,9 +141,12 @@ def move_nodes(level: Level, labels: Array, total_weight: float) -> None:
         ledger[:, column] = np.bincount(labels, masses, n)
     free, unused = np.flatnonzero(sizes == 0), np.empty(n + 1, np.uint32)
     unused[: len(free)], unused[-1] = free, len(free)
-    partition = _Partition(labels, ledger, sizes, unused, np.full(n, -1, np.float32))
+    nodes = np.empty((n, 2), np.uint32)  # A label and a lead share a cache line.
+    partition = _Partition(nodes[:, 0], ledger, sizes, unused, nodes.view(np.float32)[:, 1])
+    partition.labels[:], partition.leads[:] = labels, -1
     before = ledger[:, OUT] + ledger[:, -1]
-    scratch = np.empty(_BLOCK, np.uint32), np.empty(n + 1, np.uint32), np.empty(n)
+    scratch = np.empty(BLOCK, np.uint32), new_lineup(level), np.empty(n + 1, np.uint32), np.empty(n)
     while (gain := _pass(level, partition, *scratch) / total_weight) > _ROUNDING:
         if gain > _SETTLED:
             _charge_drift(level, partition, before)
+    labels[:] = partition.labels
