@@ -31,13 +31,22 @@ def edge_keys(edges: Array, n: int, *, ordered: bool = False) -> Array:
     return pair_keys(edges[:, 0], edges[:, 1], n, ordered=ordered)
 
 
+def renumbered_keys(edges: Array, numbers: Array, *, ordered: bool = False) -> Array:
+    """The keys that the edges have under the nodes' new `numbers`."""
+    keys, numbers = np.empty(len(edges), np.int64), numbers.astype(np.int32)
+    for start in range(0, len(keys), _IN_CACHE):
+        part = slice(start, start + _IN_CACHE)
+        keys[part] = edge_keys(numbers.take(edges[part]), len(numbers), ordered=ordered)
+    return keys
+
+
 def key_pairs(keys: Array, n: int, out: Array | None = None) -> Array:
-    """The inverse of `pair_keys`."""
+    """The inverse of `pair_keys`. `out` may be the memory of the keys themselves."""
     pairs = np.empty((len(keys), 2), np.int32) if out is None else out
     for start in range(0, len(keys), _IN_CACHE):
         part = slice(start, start + _IN_CACHE)
-        pairs[part, 0] = first = keys[part] // n
-        pairs[part, 1] = keys[part] - first * n
+        first = keys[part] // n
+        pairs[part, 0], pairs[part, 1] = first, keys[part] - first * n
     return pairs
 
 

@@ -22,12 +22,13 @@ from plantednet.experiments.store import Store, open_store, require_results_fold
 from plantednet.experiments.table import tabulate
 from plantednet.experiments.work import Instance, Rescore
 from plantednet.experiments.workers.cluster import run_on_cluster
-from plantednet.experiments.workers.job import Job
+from plantednet.experiments.workers.job import Finish, Job
 from plantednet.experiments.workers.local import run_locally
 from plantednet.experiments.workers.worker import Record, Work
 from plantednet.runtime.cluster import connected
 from plantednet.runtime.files import PathLike
 from plantednet.runtime.forks import require_unforked
+from plantednet.runtime.interrupts import Background, abandon
 from plantednet.runtime.machine import resolve_threads
 from plantednet.runtime.seeds import resolve_seed
 
@@ -36,9 +37,12 @@ _PICTURE = "picture"
 
 @dataclass(frozen=True)
 class Reporter:
-    """How a run draws its first network, in a worker, and writes its report at the end."""
+    """How a run pictures its first network, and writes its report at the end."""
 
-    picture: Callable[[Instance], Work]
+    sketch: Callable[[Instance], Work]
+    """For the worker that has the network. Its record has a `sketch`."""
+    draw: Callable[[Any], dict[str, bytes]]
+    """From the sketch to the files, by suffix. It runs here, while the workers go on."""
     write: Callable[[Results, Outputs], None]
 
 
@@ -94,23 +98,21 @@ class _Run:
         self._compute(_explained(schedule, schedule.pending_generations(retry)), "Generating")
         self._settle_edits(schedule.generations, schedule.pending_generations)
         schedule.learn()
-        self._compute(_explained(schedule, schedule.pending(retry)) + self._picture(reporter))
+        self._compute_with_picture(_explained(schedule, schedule.pending(retry)), reporter)
         self._settle_edits(schedule.all_jobs, schedule.pending)
         scores = schedule.plan.scores
         schedule.learn()
         if schedule.plan.scores != scores:  # A method has answered with a cover.
             self._compute(schedule.pending(retry=False), "Scoring")
 
-    def _compute(self, groups: Groups, title: str = "Running") -> None:
+    def _compute(self, groups: Groups, title: str = "Running", keep: Finish | None = None) -> None:
         if not groups:
             return
         timeout = self.schedule.plan.spec.timeout
         with _progress(title, sum(map(len, groups))) as advance:
 
             def finish(job: Job, record: Record) -> None:
-                if job.key == _PICTURE:
-                    record = self._keep_picture(job, record)
-                self.schedule.finish(job, record)
+                (keep or self.schedule.finish)(job, record)
                 advance()
 
             if self.client is None:
@@ -141,18 +143,30 @@ class _Run:
                 f"{shlex.quote(name)}."
             )
 
-    def _picture(self, reporter: Reporter | None) -> Groups:
+    def _compute_with_picture(self, groups: Groups, reporter: Reporter | None) -> None:
         first = next(self.schedule.replicates()).instance
         is_drawn = self.schedule.rows.current.get(_PICTURE, {}).get("of") == first.key
         if not reporter or (is_drawn and (self.outputs.folder / "figures/sample.png").exists()):
-            return []
-        return [[Job(_PICTURE, first.key, reporter.picture(first), is_method=False)]]
+            return self._compute(groups)
+        sketching = Job(_PICTURE, first.key, reporter.sketch(first), is_method=False, is_brief=True)
+        drawings: list[Background[dict[str, bytes]]] = []
 
-    def _keep_picture(self, job: Job, record: Record) -> Record:
-        for suffix, content in record.get("files", {}).items():
+        def keep(job: Job, record: Record) -> None:
+            if job is not sketching:
+                self.schedule.finish(job, record)
+            elif "sketch" in record:
+                drawings.append(Background(lambda: reporter.draw(record["sketch"])))
+
+        head, *rest = groups or [[]]
+        try:
+            self._compute([[sketching, *head], *rest], keep=keep)
+            files = drawings[0].result() if drawings else {}
+        finally:
+            abandon(drawings)
+        for suffix, content in files.items():
             self.outputs.write(f"figures/sample.{suffix}", content)
         self.outputs.remove_outdated(is_sample)
-        return {"of": job.name}
+        self.schedule.finish(sketching, {"of": first.key})
 
 
 def require_posix() -> None:

@@ -14,6 +14,7 @@ from plantednet.experiments.statistics.means import mean_and_margin
 from plantednet.report import disk
 from plantednet.report.document import Gallery, Section
 from plantednet.report.sheet import log_scale, sheet
+from plantednet.report.sketch import Sketch
 from plantednet.report.style import line_style
 from plantednet.reproduce import npso_claims
 from plantednet.reproduce.claims import Claim, Means
@@ -53,7 +54,8 @@ def _mixtures(seed: int) -> Figure:
         )
         for row, count in enumerate([4, 8], 1):
             net = pn.npso(100, m=2, temperature=0, communities=count, mixture=mixture, seed=seed)
-            disk.draw(figure.add_subplot(grid[row, column], title=f"{name}, C={count}"), net)
+            box = figure.add_subplot(grid[row, column], title=f"{name}, C={count}")
+            disk.draw(box, Sketch.of(net))
     top.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 
@@ -64,7 +66,7 @@ def _best_samples(table: pl.DataFrame) -> Figure:
     for box, rows in zip(boxes, settings, strict=True):
         best = rows.sort("nmi").row(-1, named=True)
         options = {key: best[key] for key in ("m", "temperature", "communities", "seed")}
-        disk.draw(box, pn.npso(best["n"], **options))
+        disk.draw(box, Sketch.of(pn.npso(best["n"], **options)))
         box.set_title(f"C={best['communities']}, T={best['temperature']}: NMI {best['nmi']:.2f}")
     return figure
 

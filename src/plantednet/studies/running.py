@@ -12,6 +12,7 @@ from plantednet.experiments.results import Results
 from plantednet.experiments.runner import Reporter, execute
 from plantednet.experiments.work import Instance
 from plantednet.experiments.workers.worker import Context, Record
+from plantednet.report.sketch import Sketch
 from plantednet.runtime.files import PathLike
 from plantednet.runtime.options import document, option
 
@@ -20,23 +21,27 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class _Picture:
+class _Sketching:
     instance: Instance
 
     def __call__(self, context: Context) -> Record:
-        from plantednet.report.disk import plot
-        from plantednet.report.style import rendered
+        return {"sketch": Sketch.of(self.instance.network(context))}
 
-        return {"files": rendered(plot(self.instance.network(context)))}
+
+def _draw(sketch: Sketch) -> dict[str, bytes]:
+    from plantednet.report.disk import sketched
+    from plantednet.report.style import rendered
+
+    return rendered(sketched(sketch))
 
 
 def _write_report(results: Results, outputs: Outputs) -> None:
-    from plantednet.report.page import write_report  # Only now is Matplotlib needed.
+    from plantednet.report.page import write_report  # Workers are spared Matplotlib.
 
     write_report(results, outputs)
 
 
-REPORTER = Reporter(_Picture, _write_report)
+REPORTER = Reporter(_Sketching, _draw, _write_report)
 
 
 @document

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from plantednet.core.network import Network
-from plantednet.core.pairs import edge_keys, key_pairs
+from plantednet.core.pairs import key_pairs, renumbered_keys
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.catalogue import Catalogue
 from plantednet.runtime.options import Options
@@ -27,10 +27,10 @@ Pause = Callable[[], AbstractContextManager[Any]]
 def shuffle(network: Network, seed: int) -> tuple[Network, Array]:
     """The bare graph with its nodes shuffled and its edges sorted, and each node's new number."""
     numbers = stream(seed, "disguise").permutation(network.n)
-    keys = edge_keys(numbers[network.edges], network.n, ordered=network.directed)
+    keys = renumbered_keys(network.edges, numbers, ordered=network.directed)
     weights = None if network.weights is None else network.weights[np.argsort(keys)]
     keys.sort()
-    edges = key_pairs(keys, network.n)
+    edges = key_pairs(keys, network.n, out=keys.view(np.int32).reshape(-1, 2))
     return Network(network.n, edges, weights=weights, directed=network.directed), numbers
 
 
@@ -48,7 +48,9 @@ class Problem(ABC):
     @cached_property
     def own_numbers(self) -> Array:
         """For each node that a method sees, its number in the network."""
-        return np.argsort(self._shuffled[1])
+        inverse = np.empty_like(self._shuffled[1])
+        inverse[self._shuffled[1]] = np.arange(len(inverse))
+        return inverse
 
     @property
     def shown(self) -> Network:

@@ -19,6 +19,8 @@ class Job:
     definition: str = ""
     slot: str = ""
     """The same for all versions of the method."""
+    is_brief: bool = False
+    """So brief that the next job should wait for this worker, which has the network by then."""
 
 
 Finish = Callable[[Job, Record], None]

@@ -19,16 +19,20 @@ def run_locally(
     current = {sandbox: deque[Job]() for sandbox in sandboxes}
     turn = threading.Lock()
 
-    def next_job(sandbox: Sandbox) -> Job | None:
+    def next_jobs(sandbox: Sandbox) -> list[Job]:
         with turn:
             if not current[sandbox]:
                 current[sandbox] = waiting.popleft() if waiting else max(current.values(), key=len)
-            return current[sandbox].popleft() if current[sandbox] else None
+            left, taken = current[sandbox], list[Job]()
+            while left and (not taken or taken[-1].is_brief):
+                taken.append(left.popleft())
+            return taken
 
     def work(sandbox: Sandbox) -> None:
         with closing(sandbox):
-            while job := next_job(sandbox):
-                finish(job, sandbox.run(job.work, timeout, job.watched))
+            while jobs := next_jobs(sandbox):
+                for job in jobs:
+                    finish(job, sandbox.run(job.work, timeout, job.watched))
 
     with ThreadPoolExecutor(max(1, len(sandboxes))) as pool:
         try:
