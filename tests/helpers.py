@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,13 @@ def real(name):
     if not path.exists():
         pytest.skip(f"{name} is not available")
     return path
+
+
+def required_options(method, k=4):
+    """What a method cannot run without. The test is skipped where its library is absent."""
+    if method.library is not None and not find_spec(method.library.module.partition(".")[0]):
+        pytest.skip(f"needs {method.library.name}")
+    return {name: {"k": k}[name] for name in method.options.keys() - method.options.defaults}
 
 
 def edge_set(edges):

@@ -497,3 +497,70 @@ DEMSAR_2006 = Reference(
     "7",
     "1-30",
 )
+SAADE_2014 = Reference(
+    "saade2014",
+    "Saade, Alaa and Krzakala, Florent and Zdeborová, Lenka",
+    2014,
+    "Spectral clustering of graphs with the Bethe Hessian",
+    "Advances in Neural Information Processing Systems",
+    "27",
+    "406-414",
+)
+NEWMAN_2006 = Reference(
+    "newman2006",
+    "Newman, M. E. J.",
+    2006,
+    "Finding community structure in networks using the eigenvectors of matrices",
+    "Physical Review E",
+    "74",
+    "036104",
+    "10.1103/PhysRevE.74.036104",
+)
+REICHARDT_2006 = Reference(
+    "reichardt2006",
+    "Reichardt, Jörg and Bornholdt, Stefan",
+    2006,
+    "Statistical mechanics of community detection",
+    "Physical Review E",
+    "74",
+    "016110",
+    "10.1103/PhysRevE.74.016110",
+)
+PARES_2018 = Reference(
+    "pares2018",
+    "Parés, Ferran and Garcia-Gasulla, Dario and Vilalta, Armand and Moreno, Jonatan and "
+    "Ayguadé, Eduard and Labarta, Jesús and Cortés, Ulises and Suzumura, Toyotaro",
+    2018,
+    "Fluid communities: a competitive, scalable and diverse community detection algorithm",
+    "Complex Networks and Their Applications VI",
+    pages="229-240",
+    doi="10.1007/978-3-319-72150-7_19",
+)
+XIE_2011 = Reference(
+    "xie2011",
+    "Xie, Jierui and Szymanski, Boleslaw K. and Liu, Xiaoming",
+    2011,
+    "SLPA: uncovering overlapping communities in social networks via a speaker-listener "
+    "interaction dynamic process",
+    "IEEE International Conference on Data Mining Workshops (ICDMW)",
+    pages="344-349",
+    doi="10.1109/ICDMW.2011.154",
+)
+PEIXOTO_2014 = Reference(
+    "peixoto2014",
+    "Peixoto, Tiago P.",
+    2014,
+    "Efficient Monte Carlo and greedy heuristic for the inference of stochastic block models",
+    "Physical Review E",
+    "89",
+    "012804",
+    "10.1103/PhysRevE.89.012804",
+)
+GRAPH_TOOL_2014 = Reference(
+    "graphtool2014",
+    "Peixoto, Tiago P.",
+    2014,
+    "The graph-tool python library",
+    "figshare",
+    doi="10.6084/m9.figshare.1164194",
+)

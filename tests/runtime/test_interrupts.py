@@ -37,6 +37,12 @@ CALLS = {
     "modularity": ("import igraph; net = graph(20_000)", "pn.measure(net, 'modularity')"),
     "leiden": ("import igraph; net = graph(20_000)", "pn.detect(net, 'leiden', iterations=1000)"),
     "walktrap": ("import igraph; net = graph(30_000)", "pn.detect(net, 'walktrap')"),
+    "edge_betweenness": ("import igraph; net = graph(900)", "pn.detect(net, 'edge_betweenness')"),
+    "spectral": ("net = graph(200_000)", "while True: pn.detect(net, 'spectral', k=60)"),
+    "slpa": (
+        "pn.detect(graph(50), 'slpa'); net = graph(20_000, 200)",
+        "pn.detect(net, 'slpa', rounds=2000)",
+    ),
     "predict": ("net = graph(4000)", "pn.predict(net, 'structural_perturbation', [(0, 1)])"),
     "score": (
         "truth = np.repeat(np.arange(2000), np.arange(2000)); found = rng.permutation(truth)",

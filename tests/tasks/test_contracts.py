@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from helpers import required_options
 
 import plantednet as pn
 from plantednet.tasks.table import TASKS
@@ -23,7 +24,7 @@ def network():
 
 
 def answer(problem, method, seed=1):
-    returned = method.prepare(problem.shown_to(method), {})(seed)
+    returned = method.prepare(problem.shown_to(method), required_options(method))(seed)
     return problem.accept(returned, contextlib.nullcontext)
 
 
@@ -59,12 +60,16 @@ def test_a_method_repeats_beats_chance_and_is_documented(task, method, network):
     problem = task.problem(network, 1)
     edges, first = problem.shown.edges.copy(), answer(problem, method)
     assert same(first, answer(problem, method)) and np.array_equal(edges, problem.shown.edges)
-    assert beats_guessing(task, problem, first, task.scores[task.usual_scores[0]])
+    usual = task.usual_cover_scores if method.finds_covers else task.usual_scores
+    assert beats_guessing(task, problem, first, task.scores[usual[0]])
     assert method.summary and method.references
     for name, option in method.options.items():
         assert option.note.help
         with pytest.raises(pn.InputError, match=name):
-            method.prepare(network, {name: "nonsense"})
+            method.prepare(network, required_options(method) | {name: "nonsense"})
+    for name in required_options(method):
+        with pytest.raises(pn.InputError, match=f"{name} is required"):
+            method.prepare(network, {})
     with pytest.raises(pn.InputError, match=f"Unknown {method.name} option"):
         method.prepare(network, {"nonsense": 1})
 

@@ -53,7 +53,7 @@ def detect(
     force: Force = False,
     reading: Given,
 ) -> None:
-    """Find communities, and write each node with its label.
+    """Find communities, and write each node with its label: a line for each, if it has several.
 
     \b
     Example:
@@ -62,25 +62,27 @@ def detect(
     from plantednet.formats.text.label_files import label_table
     from plantednet.formats.text.lines import write_table
     from plantednet.runtime.seeds import resolve_seed
+    from plantednet.tasks.communities.grouping import as_grouping, placed_in
     from plantednet.tasks.communities.methods import METHODS
 
     method, seed = options.pop("method", "louvain"), resolve_seed(options.pop("seed", None))
     METHODS[method].options.check(
         {key: value for key, value in options.items() if key not in ("threads", "weighted")}
     )
+    METHODS[method].require_library()
     if out:
         require_free(out, force)
     net = pn.read(network, **reading)
-    labels = pn.detect(net, method, seed=seed, **options)
+    rows = placed_in(net, as_grouping(pn.detect(net, method, seed=seed, **options)))
     if out:
         with staged(out, force=force) as scratch:
             write_table(
-                label_table(net, labels), scratch, separator="," if out.suffix == ".csv" else "\t"
+                label_table(net, rows), scratch, separator="," if out.suffix == ".csv" else "\t"
             )
     else:
-        write_table(label_table(net, labels), sys.stdout.buffer)
+        write_table(label_table(net, rows), sys.stdout.buffer)
     whose = "igraph's " if METHODS[method].form(options) == "igraph" else ""
-    say(f"{whose}{method} found {labels.max(initial=-1) + 1} communities with seed {seed}.")
+    say(f"{whose}{method} found {rows[:, 1].max(initial=-1) + 1} communities with seed {seed}.")
 
 
 @takes(reading=READING)
@@ -109,11 +111,12 @@ def score(
 
 
 def _answer(network: "pn.Network", file: Path) -> "pn.Network":
+    from plantednet.formats.definition import ReadOptions
+    from plantednet.formats.label_sources import with_label_file
     from plantednet.formats.reading import errors_name_file
-    from plantednet.formats.text import label_files
 
     with errors_name_file(file):
-        return label_files.attach(network, file, add_nodes=False)
+        return with_label_file(network, file, ReadOptions(), add_nodes=False)
 
 
 @takes(options=of_call("measure", "net", "names"), reading=READING)

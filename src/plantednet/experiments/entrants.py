@@ -116,9 +116,14 @@ def _checked_sweep(sweep: Table) -> dict[str, list[Any]]:
 
 def _built_in(entry: Custom, watched: Watched, task: Task) -> Entrant:
     name = entry.method or ""
-    declared = task.methods[name].options
+    declared, library = task.methods[name].options, task.methods[name].require_library()
     if "k" in entry.given and "k" not in declared:
         raise InputError(f"{name} cannot be given k, as it finds the number of communities itself.")
+    if "k" in declared.keys() - {*declared.defaults, *entry.options, *entry.sweep, *entry.given}:
+        raise InputError(
+            f'{name} needs k. In a table [custom.NAME] with method = "{name}", give it the planted '
+            'number with given = ["k"], or a fixed one such as k = 5.'
+        )
     varied = {key: values[0] for key, values in entry.sweep.items()} | dict.fromkeys(entry.given, 2)
     checked = declared.check(entry.options | varied)
     sweep = {
@@ -128,7 +133,7 @@ def _built_in(entry: Custom, watched: Watched, task: Task) -> Entrant:
     options = {
         key: value for key, value in (declared.defaults | checked).items() if key not in varied
     }
-    definition = digest(name, plain(options), task.methods.plug_in_version(name))
+    definition = digest(name, plain(options), task.methods.plug_in_version(name), *library.values())
     return Entrant(
         BuiltIn(name, options), MethodRecord("built-in", name, plain(options)), definition, sweep
     )

@@ -93,6 +93,13 @@ class Plan:
         usual = self._usual_scores + self.task.usual_cover_scores * self.has_cover_answers
         return list(dict.fromkeys([*(self.spec.scores or usual), self.rank_by, *self._null_scores]))
 
+    @property
+    def library_versions(self) -> dict[str, str]:
+        """Of the libraries that only some built-in methods need."""
+        methods = (entrant.method for entrant in self.methods.values())
+        entries = [self.task.methods[one.name] for one in methods if isinstance(one, BuiltIn)]
+        return dict(pair for entry in entries for pair in entry.require_library().items())
+
     def replicates(self, setting: Setting) -> int:
         return len(setting.members) if setting.is_list else self.spec.replicates
 

@@ -146,7 +146,7 @@ def _results(schedule: Schedule, table: pl.DataFrame, columns: _Columns, command
         parameters=list(columns.parameters.values()),
         source=plan.experiment.text,
         command=command,
-        versions={"plantednet": __version__, **libraries()},
+        versions={"plantednet": __version__, **libraries(), **plan.library_versions},
     )
 
 

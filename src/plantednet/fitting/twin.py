@@ -19,7 +19,7 @@ from plantednet.runtime.machine import resolve_threads
 from plantednet.runtime.options import Seed, Threads, citing, document, option
 from plantednet.runtime.seeds import derive_seed, resolve_seed
 from plantednet.tasks.communities.detection import detect
-from plantednet.tasks.communities.methods import METHODS
+from plantednet.tasks.communities.task import COMMUNITIES
 
 # A twin misses a measure if it is further off than this, and than three standard deviations.
 _CLOSE = {"mixing": 0.03, "clustering": 0.03, "transitivity": 0.05, "assortativity": 0.1}
@@ -83,8 +83,8 @@ class Fit:
         return "\n".join([*lines, "", *self.notes])
 
     def experiment(self) -> dict[str, Any]:
-        """The experiment for `run` that tries all built-in methods on ten twins."""
-        settings = {"seed": self.seed, "replicates": 10, "methods": list(METHODS.built_in)}
+        """The experiment for `run` that tries the usual methods on ten twins."""
+        settings = {"seed": self.seed, "replicates": 10, "methods": COMMUNITIES.usual_methods}
         return settings | {
             "measures": ["mixing", "clustering"],
             "networks": [{"model": self.model, **self.parameters}],
@@ -124,7 +124,7 @@ def _target(network: Network, seed: int, threads: int) -> Target:
         notes.append(
             "Not every node has one label, so the communities are those that Leiden finds."
         )
-        found = replace(graph, labels=detect(graph, "leiden", seed=seed))
+        found = replace(graph, labels=np.asarray(detect(graph, "leiden", seed=seed)))
         return Target(found, seed, threads, notes, labels_given=False)
     labelled = replace(graph, labels=group_codes(network.labels[linked]))
     return Target(labelled, seed, threads, notes, labels_given=True)

@@ -12,7 +12,8 @@ from plantednet.core.igraph_calls import seeded_igraph
 from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.references import CSARDI_2006, Reference
-from plantednet.runtime.options import Option, Options, document, option
+from plantednet.runtime.options import REQUIRED, Option, Options, document, option
+from plantednet.tasks.library import Library
 
 GraphForm = Literal["network", "igraph", "networkx", "scipy"]
 Use = Literal["weights", "direction", "coordinates"]
@@ -38,6 +39,10 @@ class Method:
     by_default: bool
     is_native: bool = False
     """Our own code, which only reads the network. `implementation="igraph"` runs igraph's."""
+    is_slow: bool = False
+    """Compiled code that may run long even on a small network, out of Ctrl-C's reach."""
+    finds_covers: bool = False
+    library: Library | None = None
 
     @property
     def summary(self) -> str:
@@ -51,6 +56,12 @@ class Method:
     def papers(self, implementations: Collection[str]) -> tuple[Reference, ...]:
         """What to cite if these implementations ran."""
         return self.references + (CSARDI_2006,) * (self.is_native and "igraph" in implementations)
+
+    def require_library(self) -> dict[str, str]:
+        """Import the library that it needs, if any, and give its name and version."""
+        if self.library is None:
+            return {}
+        return {self.library.name: self.library.load(self.name).__version__.split()[0]}
 
     def require_fit(self, n: int, has_coordinates: bool, network: str = "the network") -> None:
         if self.most_nodes is not None and n > self.most_nodes:
@@ -73,6 +84,7 @@ class Method:
 
     def prepare(self, network: Network, options: Mapping[str, Any]) -> Callable[[int], Any]:
         """Convert the network now, so that the call, which takes the seed, can be timed alone."""
+        self.require_library()
         checked, seen = self.options.check(options), self._as_seen(network)
         is_igraph = self.form(checked) == "igraph"
         if is_igraph:
@@ -130,6 +142,18 @@ def method(
     return declare
 
 
+def slow(entry: Method) -> Method:
+    return replace(entry, is_slow=True)
+
+
+def overlapping(entry: Method) -> Method:
+    return replace(entry, finds_covers=True)
+
+
+def needing(library: Library) -> Callable[[Method], Method]:
+    return lambda entry: replace(entry, library=library)
+
+
 def options_of(methods: Iterable[Method]) -> dict[str, Option]:
     """All of their options, for a call that takes any of them. Each says whose it is."""
     owners: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
@@ -137,7 +161,9 @@ def options_of(methods: Iterable[Method]) -> dict[str, Option]:
     for member in methods:
         for name, entry in member.options.items():
             entries.setdefault(name, entry)
-            owners[name][f"{entry.description} By default {entry.default!r}."].append(member.name)
+            is_required = entry.default is REQUIRED
+            default = "It is required." if is_required else f"By default {entry.default!r}."
+            owners[name][f"{entry.description} {default}"].append(member.name)
     merged = {}
     for name, entry in entries.items():
         words = (f"For {' and '.join(names)}: {text}" for text, names in owners[name].items())

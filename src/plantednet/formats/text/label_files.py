@@ -44,10 +44,12 @@ def attach_text(
     label_column: LabelColumn = None,
 ) -> Network:
     """`attach`, for the text of the file or sheet with this name."""
-    if layout == "any" and suffix_of(name) in _LAYOUTS:
-        layout = _LAYOUTS[suffix_of(name)]
+    if layout == "any" and (suffix := content.suffix_of(name)) in _LAYOUTS:
+        layout = _LAYOUTS[suffix]
     elif re.match(rf"(?:{_LFR_LINE}(?:\n|$)){{2}}", text):
         layout = "labels"
+    if re.match(r'\s*(?:\{\s*"|\[\s*[\[{\d"])', text):
+        raise InputError("it is JSON. Give a node and its label on each line.")
     rows = lines.split_rows(text)
     # A column's number is its place in the file.
     if label_column is None or len(set(map(len, rows.head(2)))) > 1:
@@ -65,10 +67,6 @@ def attach_text(
         network = replace(network, n=len(names), names=names)
         nodes = node_numbers(network, table["node"])
     return with_communities(network, nodes.to_numpy(), _label_values(table["label"]), notes)
-
-
-def suffix_of(name: str) -> str:
-    return Path(name.lower().removesuffix(".gz")).suffix
 
 
 def _label_values(texts: pl.Series) -> Array:
@@ -112,5 +110,6 @@ def _names_with(network: Network, strangers: pl.DataFrame, are_isolated: bool) -
     )
 
 
-def label_table(network: Network, labels: Array) -> pl.DataFrame:
-    return pl.DataFrame({"node": node_names(network), "label": labels})
+def label_table(network: Network, rows: Array) -> pl.DataFrame:
+    """A line for each (node, community) row."""
+    return pl.DataFrame({"node": node_names(network)[rows[:, 0]], "label": rows[:, 1]})

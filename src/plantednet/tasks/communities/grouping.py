@@ -49,6 +49,8 @@ def is_graph(side: Any) -> bool:
 
 
 def as_grouping(side: Any) -> Grouping:
+    if isinstance(side, Grouping):
+        return side
     if side is None:
         raise InputError(
             "There are no labels to score. Read the network with labels=, or, if its communities "
@@ -227,11 +229,11 @@ def membership_rows(found: Any, n: int, renumbered: Array | None = None) -> Arra
     return _rows(nodes if renumbered is None else renumbered[nodes], side.groups)
 
 
-def as_found(rows: Array, network: Network) -> Array | list[set[Any]]:
+def as_found(rows: Array, network: Network, *, as_sets: bool = False) -> Array | list[set[Any]]:
     """Such rows as `score` takes them: labels, masked where left out, or node sets for a cover."""
     nodes, groups = rows.T
-    if not run_starts(nodes).all():
-        sets: list[set[Any]] = [set() for _ in range(groups.max() + 1)]
+    if as_sets or not run_starts(nodes).all():
+        sets: list[set[Any]] = [set() for _ in range(groups.max(initial=-1) + 1)]
         ids = nodes if network.names is None else network.names[nodes]
         for node, group in zip(ids.tolist(), groups.tolist(), strict=True):
             sets[group].add(node)
