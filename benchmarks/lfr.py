@@ -36,10 +36,7 @@ def main(sizes=(5000, 10**5, 10**6)):
             )
             row(n, mixing, seconds, memory, peer, peer / seconds)
     heading("Harder settings", "Call", "s at n=10^5", "s at n=10^6", "GB at 10^6")
-    hubs = {"mean_degree": 30, "gamma": 2}
     for name, model, options in [
-        ("LFR, γ=2, largest degree n/100", pn.lfr, lambda n: hubs | {"max_degree": n // 100}),
-        ("LFR, γ=2, largest degree n/10", pn.lfr, lambda n: hubs | {"max_degree": n // 10}),
         ("LFR on BA, m=15", pn.lfr, lambda n: {"base": "ba", "m": 15}),
         ("GPA, Λ=0, m=1", pn.gpa, lambda n: {"attractiveness": 0, "m": 1}),
     ]:

@@ -180,3 +180,13 @@ def test_any_base_is_stored_and_replayed(base, tmp_path):
     again = pn.replay(tmp_path / "net")
     assert np.array_equal(again.edges, net.edges)
     assert np.array_equal(again.names, net.names)
+
+
+def test_swaps_do_not_depend_on_which_pairs_are_in_the_matrix():
+    degrees = pn.configuration(3000, gamma=2, max_degree=900, mean_degree=12, seed=1).degrees
+    results = np.empty((2, degrees.sum() // 2, 2), np.int32)
+    for hubs_first, edges in enumerate(results):
+        room = allocate_pair_set(len(degrees), len(edges), bool(hubs_first))
+        assert havel_hakimi(room, degrees, edges, np.ones(1, np.uint64))
+    assert np.array_equal(*results)
+    assert np.array_equal(pn.Network.from_edges(results[1]).degrees, degrees)

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plantednet as pn
+from plantednet.models.hyperbolic.sampler.fast import Sampler
 
 
 @pytest.mark.parametrize("mixing", [0.1, 0.3, 0.5, 0.8])
@@ -22,10 +23,27 @@ def test_npso_meets_a_mixing(n, mixing):
     assert np.array_equal(pn.replay(net).edges, net.edges)
 
 
-@pytest.mark.parametrize("mixing", [0, 0.95])
-def test_a_mixing_out_of_reach_gives_the_range(mixing):
+@pytest.mark.parametrize(
+    ("mixing", "options"),
+    [(0.05, {}), (0.6, {"m": 2.5}), (0.3, {"gamma": 2.1}), (0.3, {"overlap": 0.2})],
+)
+def test_a_large_network_meets_a_mixing_in_few_trials(mixing, options, monkeypatch):
+    options, trials, link = {"communities": 20, "seed": 1, **options}, [], Sampler.all_edges
+    monkeypatch.setattr(Sampler, "all_edges", lambda *given: trials.append(1) or link(*given))
+    net = pn.npso(150_000, mixing=mixing, **options)
+    assert len(trials) <= 2
+    achieved = net.provenance["achieved"]
+    assert pn.measure(net, "mixing")["mixing"] == pytest.approx(achieved["mixing"])
+    assert achieved["mixing"] == pytest.approx(mixing, abs=0.005)
+    direct = pn.npso(150_000, temperature=achieved["temperature"], threads=1, **options)
+    assert np.array_equal(direct.edges, net.edges)
+    assert np.array_equal(direct.radii, net.radii)
+
+
+@pytest.mark.parametrize(("n", "mixing"), [(1000, 0), (1000, 0.95), (150_000, 0.95)])
+def test_a_mixing_out_of_reach_gives_the_range(n, mixing):
     with pytest.raises(ValueError, match=r"give 0\.0\d+ at T=0 and 0\.8\d+ at"):
-        pn.npso(1000, m=8, communities=8, mixing=mixing, seed=1)
+        pn.npso(n, m=8, communities=8, mixing=mixing, seed=1)
 
 
 @given(st.floats(1, 12), st.sampled_from([0, 0.5]))

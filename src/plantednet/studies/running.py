@@ -29,6 +29,7 @@ class _Sketching:
 
 
 def _draw(sketch: Sketch) -> dict[str, bytes]:
+    import plantednet.report.page  # noqa: F401 (loaded while there is time to spare)
     from plantednet.report.disk import sketched
     from plantednet.report.style import rendered
 

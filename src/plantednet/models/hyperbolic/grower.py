@@ -29,8 +29,11 @@ class Grower:
     implementation: int
 
     def __call__(self, seed: int, threads: int) -> Network:
-        n, fields = self.growth.n, self.place(seed, threads)
-        edges = self.link(fields["angles"], seed, threads)
+        fields = self.place(seed, threads)
+        return self.network(self.link(fields["angles"], seed, threads), fields, threads)
+
+    def network(self, edges: Array, fields: dict[str, Any], threads: int) -> Network:
+        n = self.growth.n
         radii = np.empty(n)
 
         def fill(span: tuple[int, int]) -> None:

@@ -148,7 +148,7 @@ def pso(
 
 @model(
     MUSCOLONI_2018,
-    version=VERSION,
+    version=VERSION + 1,
     example="--n 1000 --m 10 --communities 8 --temperature 0.3",
     has_coordinates=True,
     streams=True,

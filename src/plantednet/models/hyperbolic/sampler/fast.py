@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,6 +36,15 @@ class Sampler:
 
     @classmethod
     def prepare(cls, growth: Growth, angles: Array, seed: int, threads: int) -> "Sampler":
+        bands = _sort_into_bands(growth, angles, threads)
+        return cls._of_bands(growth, bands, new_state(stream(seed, "links")))
+
+    def at(self, temperature: float) -> "Sampler":
+        """The same nodes and draws, without sorting them again."""
+        return self._of_bands(replace(self.growth, temperature=temperature), self.bands, self.key)
+
+    @classmethod
+    def _of_bands(cls, growth: Growth, bands: Bands, key: Array) -> "Sampler":
         capped_temperature = min(growth.temperature, 1.0)
         params = Parameters(
             m=float(growth.m),
@@ -45,20 +54,11 @@ class Sampler:
             stretch=growth.stretch,
             radius_constant=growth.radius_constant if capped_temperature < 1 else 0.0,
         )
-        bands = _sort_into_bands(growth, angles, threads)
         links = _expected_links(params, bands)
         # How many positions the first windows reach to each side. They affect speed only.
         margins = (links + 0.7).astype(np.int64)
         pool_margins = (1.2 * links + 3.5 * np.sqrt(links) + 2.5).astype(np.int64)
-        return cls(
-            growth,
-            params,
-            bands,
-            margins,
-            pool_margins,
-            _cell_steps(bands, margins),
-            new_state(stream(seed, "links")),
-        )
+        return cls(growth, params, bands, margins, pool_margins, _cell_steps(bands, margins), key)
 
     def all_edges(self, threads: int) -> Array:
         edges = np.empty((self.growth.edge_count, 2), np.int32)
@@ -76,11 +76,18 @@ class Sampler:
         edges[: len(clique)] = clique
         return edges[: len(clique) + self._link(span, edges[len(clique) :], by_birth=False)]
 
-    def _link(self, span: Span, edges: Array, *, by_birth: bool) -> int:
+    def sampled_edges(self, every: int) -> Array:
+        """The links that one tile in `every` makes."""
+        tiles = (self.growth.n // WIDTH + len(self.bands.starts)) // every + 1
+        edges = np.empty((tiles * WIDTH * self.params.slots, 2), np.int32)
+        return edges[: self._link((0, self.growth.n), edges, by_birth=False, every=every)]
+
+    def _link(self, span: Span, edges: Array, *, by_birth: bool, every: int = 1) -> int:
         params, bands, written = self.params, self.bands, 0
         tile, cells, arrivals, candidates = workspace(params.slots, self.steps)
         cuts = np.clip(bands.starts, *span).tolist()
         firsts = np.concatenate([np.arange(*part, WIDTH) for part in itertools.pairwise(cuts)])
+        firsts = np.ascontiguousarray(firsts[every // 2 :: every])
         if params.capped_temperature == 0.0 and params.slots <= pool.MOST_LINKS:
             written, left = pool.link_from_pools(
                 params, bands, self.pool_margins, firsts, by_birth, edges, tile, candidates
