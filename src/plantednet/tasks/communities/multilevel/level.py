@@ -11,7 +11,7 @@ import numpy as np
 
 from plantednet.kernels.jit import inlined, kernel, subroutine
 from plantednet.kernels.lanes import DOUBLE, load_double, prefetch, store
-from plantednet.runtime.arrays import Array, offsets
+from plantednet.runtime.arrays import Array
 
 LINK, OUT = 0, 1
 """A ledger has a row for each group: its link to the node in hand, and then its masses."""
@@ -57,18 +57,22 @@ def add_masses(ledger: Array, group: int, out: float, into: float) -> None:
 
 @kernel
 def _deal(groups: Array, cursors: Array, members: Array, places: Array) -> None:
+    for group in groups:
+        cursors[group] += ONE
+    start = np.uint64(0)
+    for group in range(len(cursors)):
+        cursors[group], start = start, start + cursors[group]
     for node in range(len(groups)):
         places[node] = place = cursors[groups[node]]
         members[place] = node
         cursors[groups[node]] = place + ONE
 
 
-def sorted_by_group(groups: Array) -> tuple[Array, Array, Array]:
+def sorted_by_group(groups: Array, count: int) -> tuple[Array, Array, Array]:
     """Where each group ends, the nodes group by group in their own order, and each one's place."""
-    cursors = offsets(np.bincount(groups))[:-1].view(np.uint64)
-    members, places = np.empty_like(groups), np.empty_like(groups)
-    _deal(groups, cursors, members, places)
-    return cursors, members, places
+    result = np.zeros(count, np.uint64), np.empty_like(groups), np.empty_like(groups)
+    _deal(groups, *result)
+    return result
 
 
 def new_lineup(level: Level) -> Array:

@@ -28,6 +28,9 @@ def _merge(
     met: Array,
     merged: Level,
 ) -> None:
+    for node in range(len(groups)):
+        for column in range(level.masses.shape[1]):
+            merged.masses[groups[node], column] += level.masses[node, column]
     first = arc = place = np.uint64(0)
     for group in range(len(ends)):
         count = np.uint64(0)
@@ -54,10 +57,10 @@ def merge(level: Level, groups: Array, count: int) -> Level:
         np.zeros(count + 1, np.uint64),
         np.empty(room + PADDING, np.uint32),
         np.empty(room),
-        np.column_stack([np.bincount(groups, masses) for masses in level.masses.T]),
+        np.zeros((count, level.masses.shape[1])),
         level.penalty,
     )
-    ends, members, _ = sorted_by_group(groups)
+    ends, members, _ = sorted_by_group(groups, count)
     scratch = np.zeros((count, 1)), new_lineup(level), np.empty(count, np.uint32)
     _merge(level, groups, ends, members, *scratch, merged)
     return merged

@@ -41,8 +41,14 @@ class _Partition(NamedTuple):
 
 
 @inlined
+def _free_if_empty(partition: _Partition, label: np.uint32) -> None:
+    partition.unused[partition.unused[-1]] = label
+    partition.unused[-1] += partition.sizes[label] == 0
+
+
+@inlined
 def _move(level: Level, partition: _Partition, node: np.uint64, new: np.uint32) -> None:
-    labels, ledger, sizes, unused, leads = partition
+    labels, ledger, sizes, _, leads = partition
     old = labels[node]
     out, into = masses_of(level.masses, node, 0)
     add_masses(ledger, old, -out, -into)
@@ -55,8 +61,7 @@ def _move(level: Level, partition: _Partition, node: np.uint64, new: np.uint32) 
         leads[other] -= weight(level, arc) * (1 + (label == old) - 2 * (label == new))
     sizes[old] -= 1
     sizes[new] += 1
-    unused[unused[-1]] = old
-    unused[-1] += sizes[old] == 0
+    _free_if_empty(partition, old)
 
 
 @inlined
@@ -133,18 +138,29 @@ def _charge_drift(level: Level, partition: _Partition, before: Array) -> None:
         partition.leads[node] -= level.penalty * max(out, into) * (grown + shrunk)
 
 
+@kernel
+def _start(level: Level, labels: Array, partition: _Partition, before: Array) -> None:
+    for node in range(len(labels)):
+        partition.labels[node], partition.leads[node] = labels[node], -1
+        out, into = masses_of(level.masses, np.uint64(node), 0)
+        add_masses(partition.ledger, labels[node], out, into)
+        partition.sizes[labels[node]] += 1
+    for label in range(len(labels)):
+        out, into = masses_of(partition.ledger, np.uint64(label), OUT)
+        before[label] = out + into
+        _free_if_empty(partition, np.uint32(label))
+
+
 def move_nodes(level: Level, labels: Array, total_weight: float) -> None:
     """Change the labels, which are below the number of nodes, until no node gains by a move."""
     n = len(labels)
-    ledger, sizes = new_ledger(n, level), np.bincount(labels, minlength=n).astype(np.int32)
-    for column, masses in enumerate(level.masses.T, OUT):
-        ledger[:, column] = np.bincount(labels, masses, n)
-    free, unused = np.flatnonzero(sizes == 0), np.empty(n + 1, np.uint32)
-    unused[: len(free)], unused[-1] = free, len(free)
+    if n == 1:  # Its strided arrays would count as contiguous, and be compiled for again.
+        return
     nodes = np.empty((n, 2), np.uint32)  # A label and a lead share a cache line.
-    partition = _Partition(nodes[:, 0], ledger, sizes, unused, nodes.view(np.float32)[:, 1])
-    partition.labels[:], partition.leads[:] = labels, -1
-    before = ledger[:, OUT] + ledger[:, -1]
+    sizes, unused, before = np.zeros(n, np.int32), np.zeros(n + 1, np.uint32), np.empty(n)
+    leads = nodes.view(np.float32)[:, 1]
+    partition = _Partition(nodes[:, 0], new_ledger(n, level), sizes, unused, leads)
+    _start(level, labels, partition, before)
     scratch = np.empty(BLOCK, np.uint32), new_lineup(level), np.empty(n + 1, np.uint32), np.empty(n)
     while (gain := _pass(level, partition, *scratch) / total_weight) > _ROUNDING:
         if gain > _SETTLED:

@@ -115,7 +115,7 @@ def _grow_parts(
             surplus[part] += surplus[node] - 2 * gains[chosen]
 
 
-def refine(level: Level, labels: Array, state: Array) -> Array:
+def refine(level: Level, labels: Array, count: int, state: Array) -> Array:
     """Each node's part. A part is connected, and lies within one community.
 
     The work is done on a copy in which each community's nodes are together, and so fit in cache.
@@ -123,7 +123,7 @@ def refine(level: Level, labels: Array, state: Array) -> Array:
     part is well connected unless that is negative.
     """
     n, arcs = len(labels), int(level.starts[-1])
-    ends, members, numbers = sorted_by_group(labels)
+    ends, members, numbers = sorted_by_group(labels, count)
     inside = Level(
         np.zeros(n + 1, np.uint64),
         np.empty(arcs + 2 * AHEAD, np.uint32),
