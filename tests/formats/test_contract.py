@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from formats.other_writers import WRITERS
 
 import plantednet as pn
 from plantednet.core.node_columns import NODE_COLUMNS
@@ -48,30 +49,16 @@ def survives(content, net, back):
     return all(np.array_equal(getattr(back, key), value) for key, value in FIELDS[content].items())
 
 
-def write_pajek(net, path):
-    names = [] if net.names is None else [f'{i + 1} "{name}"' for i, name in enumerate(net.names)]
-    weights = [""] * len(net.edges) if net.weights is None else net.weights.tolist()
-    edges = [f"{u + 1} {v + 1} {w}" for (u, v), w in zip(net.edges, weights, strict=True)]
-    section = "*Arcs" if net.directed else "*Edges"
-    path.write_text("\n".join([f"*Vertices {net.n}", *names, section, *edges, ""]), "utf-8")
-
-
-WRITERS_OF_READ_ONLY_FORMATS = {"pajek": write_pajek}
-
-
-@pytest.mark.parametrize(
-    "name",
-    [name for name in FORMATS if FORMATS[name].write or name in WRITERS_OF_READ_ONLY_FORMATS],
-)
+@pytest.mark.parametrize("name", FORMATS)
 def test_a_single_file_holds_exactly_what_is_declared(name, tmp_path):
     entry, kept = FORMATS[name], set()
     for content, fields in FIELDS.items():
         net, path = replace(PLAIN, **fields), tmp_path / content / (entry.file_name or "g")
         assert contents(net) == {content}
         path.parent.mkdir()
-        (entry.write or WRITERS_OF_READ_ONLY_FORMATS[name])(net, path)
+        (entry.write or WRITERS[name])(net, path)
         # Only our own files keep their direction unasked.
-        back = entry.read(path, ReadOptions(directed=None if entry.write else True))
+        back = entry.read(path, ReadOptions(directed=None if entry.write else net.directed))
         if survives(content, net, back):
             kept.add(content)
     assert kept == entry.holds

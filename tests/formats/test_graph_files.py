@@ -128,7 +128,7 @@ LAUGHS = '<!DOCTYPE g [<!ENTITY a "ha"><!ENTITY b "&a;&a;">]>'
 REFUSED = [
     ("graphml", graphml('<hyperedge><endpoint node="a"/></hyperedge>'), "hyperedge"),
     ("graphml", graphml('<node id="d"><graph/></node>'), "second graph"),
-    ("graphml", graphml('<node id="a"/>'), "second node"),
+    ("gexf", gexf("").replace('"b"', '"a"'), "second node"),
     ("graphml", graphml('<edge source="a"/>'), "lacks 'target'"),
     ("graphml", LAUGHS + graphml('<node id="&b;"/>'), "entities"),
     ("gexf", LAUGHS + gexf(""), "entities"),

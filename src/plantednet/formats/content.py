@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import math
 import os
 import unicodedata
 from collections.abc import Callable
@@ -37,9 +38,9 @@ def _opened(path: Path) -> IO[bytes]:
     return cast(IO[bytes], gzip.open(path)) if is_gzipped(path) else path.open("rb")
 
 
-def suffix_of(path: Path) -> str:
+def suffix_of(name: str) -> str:
     """In lower case, and before any .gz."""
-    return os.path.splitext(path.name.lower().removesuffix(".gz"))[1]
+    return os.path.splitext(name.lower().removesuffix(".gz"))[1]
 
 
 def read_head(path: Path, encoding: str | None = None) -> bytes:
@@ -104,14 +105,17 @@ def require_encoding(encoding: str) -> None:
 def _as_given(content: bytes, encoding: str) -> str:
     try:
         return content.decode(encoding)
-    except ValueError as error:
+    except (LookupError, ValueError) as error:  # XML may declare any word.
         raise InputError(f"it is not {encoding} text: {error}.") from None
 
 
 def _as_detected(content: bytes) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=list(_ENCODINGS)).best()
+    # Names and numbers are no prose, so the first encoding that fits counts, and not the neatest.
+    order = list(_ENCODINGS)
+    fits = from_bytes(content, cp_isolation=order, threshold=math.inf, preemptive_behaviour=False)
+    match = min(fits, key=lambda match: order.index(match.encoding), default=None)
     if match is None:
         raise InputError(
             "it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or name its "

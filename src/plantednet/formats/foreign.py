@@ -99,7 +99,12 @@ KINDS = (
 FAMILIES = (
     Foreign("XML of an unknown kind", "", rb"\s*<(?:\?xml|!DOCTYPE|\w+ xmlns)", _SAY_FORMAT),
     Foreign("JSON of an unknown layout", "", rb'\s*(?:\{\s*"|\[\s*[\[{])', _SAY_FORMAT),
-    Foreign("a binary file", "", rb"(?s).*?[\0-\x08]", _SAY_FORMAT),
+    Foreign(
+        "a binary file",
+        "",
+        rb"(?s).*?[\0-\x08]",
+        f"{_SAY_FORMAT} If it is text, name its encoding with --encoding.",
+    ),
 )
 """Several formats that are read belong to these, but no edge list does."""
 
@@ -109,6 +114,11 @@ def refuse(head: bytes, kinds: tuple[Foreign, ...] = KINDS) -> None:
     for kind in kinds:
         if kind.signature and re.match(kind.signature, head):
             raise InputError(str(kind))
+
+
+def refuse_suffix(suffix: str) -> None:
+    if kind := by_suffix(suffix):
+        raise InputError(f"by the way that its name ends, {kind} {_SAY_FORMAT}")
 
 
 def by_suffix(suffix: str) -> Foreign | None:

@@ -13,26 +13,27 @@ from plantednet.formats.text import label_files, label_layouts
 from plantednet.formats.text.node_tables import node_names
 from plantednet.runtime.arrays import Array
 
-_PAJEK = (".net", ".paj", ".pajek")
 
-
-def with_label_file(network: Network, path: Path, options: ReadOptions) -> Network:
+def with_label_file(
+    network: Network, path: Path, options: ReadOptions, *, add_nodes: bool = True
+) -> Network:
     head = content.read_head(path) if path.is_file() else b""  # A pipe can be read only once.
     foreign.refuse(head)
     text = workbooks.read_node_sheet(path) if workbooks.recognises(head) else options.text(path)
     if not pajek.recognises(text[: content.HEAD_BYTES].encode()):
-        return label_files.attach_text(network, text, path.name, label_column=options.label_column)
+        return label_files.attach_text(
+            network, text, path.name, add_nodes=add_nodes, label_column=options.label_column
+        )
     if options.label_column is not None:
         raise InputError("a Pajek partition has no columns. Leave out label_column.")
-    return _with_partition(network, pajek.read_partition(text), options)
+    return _with_partition(network, pajek.read_partition(text))
 
 
-def _with_partition(network: Network, classes: Array, options: ReadOptions) -> Network:
+def _with_partition(network: Network, classes: Array) -> Network:
     """Pajek lists the classes in the order of its vertices, whatever their names."""
     if len(classes) != network.n:
         raise InputError(f"it has {len(classes)} vertices, and the network {network.n} nodes.")
-    suffix = label_files.suffix_of(str(network.provenance.get("file")))
-    if options.format != "pajek" and suffix not in _PAJEK:
+    if network.provenance.get("format") != "pajek":
         if (first := label_layouts.first_id(network)) is None:
             raise InputError(
                 "a Pajek partition needs a Pajek network, or ids that count from 0 or 1 without "

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from plantednet.errors import InputError
 from plantednet.formats import content, foreign, lfr_files
 from plantednet.formats.table import FORMATS, format_by_suffix
 
@@ -19,8 +18,7 @@ def format_of(path: Path, encoding: str | None = None) -> str:
     if by_suffix not in (None, "tsv"):
         return str(by_suffix)
     # KONECT ends a file's name with the network's, which may be any word.
-    kind = None if path.name.startswith("out.") else foreign.by_suffix(content.suffix_of(path))
-    if kind:
-        raise InputError(str(kind))
+    if not path.name.startswith("out."):
+        foreign.refuse_suffix(content.suffix_of(path.name))
     foreign.refuse(head, foreign.FAMILIES)
     return "lfr" if path.name == lfr_files.EDGES else "tsv"

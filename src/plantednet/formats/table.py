@@ -131,7 +131,7 @@ FORMATS = Catalogue(
             "excel",
             (".xlsx", ".xlsm", ".xls"),
             "",
-            _MATRIX | {"names", "communities"},
+            _ATTRIBUTED_GRAPH,
             workbooks.read,
             recognises=workbooks.recognises,
         ),
@@ -139,7 +139,7 @@ FORMATS = Catalogue(
             "tables",
             (".zip",),
             "",
-            _MATRIX | {"names", "communities"},
+            _ATTRIBUTED_GRAPH,
             table_pairs.read,
             recognises=table_pairs.recognises,
         ),
@@ -149,5 +149,5 @@ FORMATS = Catalogue(
 
 def format_by_suffix(path: Path) -> str | None:
     """The name of the format whose files end as `path` does, gzipped or not."""
-    suffix = content.suffix_of(path)
+    suffix = content.suffix_of(path.name)
     return next((entry.name for entry in FORMATS.values() if suffix in entry.suffixes), None)

@@ -126,9 +126,14 @@ def _node_columns(text: str) -> dict[str, pl.Series]:
     head = rows.head(headers.TITLE_LINES)
     known = (i for i, row in enumerate(head) if _titled(row, _ID) or _titled(row, _NAME))
     start = next(known, 0)
-    if len(rows.frame) < start + 2:
+    if head and not start and lines.is_number(head[0][0]):  # There is no header.
+        titles = [str(place) for place in range(max(map(len, head)))]
+    elif len(rows.frame) < start + 2:
         raise InputError("there are no nodes. It needs a header, and a line for each node.")
-    titles, rows.frame = head[start], rows.frame.slice(start + 1)
+    else:
+        titles, rows.frame = head[start], rows.frame.slice(start + 1)
+    if len(titles) == 1 and rows.separator == " ":  # A single column has no separator.
+        rows.frame = rows.frame.with_columns(pl.concat_list(pl.col("fields").list.join(" ")))
     if len(set(titles)) < len(titles):
         raise InputError("two columns have the same title.")
     rows.refuse(rows.frame["fields"].list.len() > len(titles), "has more fields than the header.")

@@ -39,6 +39,11 @@ def _opened(path: Path) -> Iterator[Any]:
         raise InputError(f"it cannot be read as an Excel workbook: {reason}") from None
 
 
+def _sheet(role: re.Pattern[str], sheets: list[str]) -> str | None:
+    """NodeXL has Group Edges beside Edges."""
+    return only(role, list(filter(role.fullmatch, sheets)) or sheets)
+
+
 def _only_filled(book: Any, sheets: list[str], role: str) -> str:
     # A sheet of one column beside a table holds remarks.
     widths = {name: len(sheets) == 1 or min(book.load_sheet(name).width, 2) for name in sheets}
@@ -53,14 +58,14 @@ def _only_filled(book: Any, sheets: list[str], role: str) -> str:
 def read_node_sheet(path: Path) -> str:
     """The table of nodes as text: the sheet that is called so, or else the only one."""
     with _opened(path) as book:
-        sheet = only(NODES, book.sheet_names) or _only_filled(book, book.sheet_names, "nodes")
+        sheet = _sheet(NODES, book.sheet_names) or _only_filled(book, book.sheet_names, "nodes")
         return _as_text(book, sheet).decode()
 
 
 def read(path: Path, options: ReadOptions) -> Network:
     with _opened(path) as book:
         sheets = book.sheet_names
-        nodes, edges = only(NODES, sheets), only(EDGES, sheets)
+        nodes, edges = _sheet(NODES, sheets), _sheet(EDGES, sheets)
         if edges is None:
             edges = _only_filled(book, [name for name in sheets if name != nodes], "edges")
         network = table_pairs.read_tables(edges, nodes, lambda name: _as_text(book, name), options)

@@ -8,6 +8,7 @@ import polars as pl
 
 from plantednet.errors import InputError, log
 from plantednet.experiments.outputs import Outputs
+from plantednet.formats.table import FORMATS
 from plantednet.formats.text.lines import write_table
 from plantednet.formats.writing import check_target
 from plantednet.runtime.files import PathLike, require_free
@@ -15,6 +16,7 @@ from plantednet.runtime.options import document, option
 from plantednet.studies.stored import StoredResults, results
 
 MANIFEST = "manifest.csv"
+_WRITTEN = ", ".join(name for name, entry in FORMATS.items() if entry.write)
 
 
 @document
@@ -24,7 +26,7 @@ def export(
     *,
     format: Annotated[
         str | None,
-        option("Of the edges: tsv (the default), parquet, lfr, graphml, gml, mtx or mat."),
+        option(f"Of the edges: one of {_WRITTEN}. By default tsv."),
     ] = None,
     force: Annotated[bool, option("Write into a folder that holds other files.")] = False,
 ) -> pl.DataFrame:

@@ -18,7 +18,12 @@ from plantednet.core.convert.label_choice import (
     unknown_column,
 )
 from plantednet.core.fields import AnyNetwork, NetworkFields
-from plantednet.core.node_columns import declared_arrays, declared_fields, flat_columns
+from plantednet.core.node_columns import (
+    NODE_COLUMNS,
+    declared_arrays,
+    declared_fields,
+    flat_columns,
+)
 from plantednet.core.notes import look_alike_notes, with_notes
 from plantednet.errors import InputError
 from plantednet.runtime.arrays import Array
@@ -52,7 +57,7 @@ def with_chosen_labels(
         if (index := column_index(titles, label_column)) is None:
             raise unknown_column("label_column", label_column, titles, choices())
         labels = titles[index]
-    network = with_attributes(network, columns, labels)
+    network = with_file_attributes(network, columns, labels)
     if network.labels is not None or network.memberships is not None:
         names = network.label_names
         notes = [] if names is None else look_alike_notes(names, "labels")
@@ -62,6 +67,19 @@ def with_chosen_labels(
         offer = ", ".join(filter(None, [listing(groups, len(groups)), *tables]))
         notes = [f"Read no communities. As labels, you can choose: {offer}."] if offer else []
     return with_notes(network, *notes) if notes else network
+
+
+def with_file_attributes(
+    network: AnyNetwork, columns: dict[str, Any], labels: str | None
+) -> AnyNetwork:
+    """`with_attributes` for another program's file, where an angle need not be a coordinate."""
+    try:
+        declared_fields(columns)
+    except InputError as error:
+        theirs = {column.name for column in NODE_COLUMNS} - {labels}
+        columns = {name: values for name, values in columns.items() if name not in theirs}
+        network = with_notes(network, f"Read no coordinates. {error}.")
+    return with_attributes(network, columns, labels)
 
 
 def with_attributes(network: AnyNetwork, columns: dict[str, Any], labels: str | None) -> AnyNetwork:

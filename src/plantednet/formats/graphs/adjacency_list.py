@@ -9,7 +9,7 @@ from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.formats.definition import ReadOptions
 from plantednet.formats.graphs.listed import ListedGraph
-from plantednet.formats.graphs.words import Words, numbered_lines
+from plantednet.formats.graphs.words import Words, stripped_lines
 from plantednet.formats.text.lines import as_ids
 
 
@@ -23,7 +23,7 @@ def _word_pattern(lines: pl.Series) -> str:
 def read(path: Path, options: ReadOptions) -> Network:
     options.refuse_attribute()
     text = pl.col("text")
-    lines = numbered_lines(options.text(path)).filter(~text.str.contains(r"^(?:#|%|$)"))
+    lines = stripped_lines(options.text(path)).filter(~text.str.contains(r"^(?:#|%|$)"))
     lines = lines.with_columns(
         text.str.replace(r"\s+#(?:\s.*)?$", "").str.replace(r"^([^\s:]+)\s*:(?:\s|$)", "$1:\t")
     )

@@ -117,12 +117,11 @@ class _Parser(xml.GraphParser):
 def read(path: Path, options: ReadOptions) -> Network:
     document, parser = xml.read_document(path, options), _Parser()
     graph = parser.parse(document)
-    for name in chosen(options):  # An attribute answers to its id as to its title.
+    for name in chosen(options):
         title = parser.columns.get(("node", name), [name])[0]
         if title in parser.changing:
             raise InputError(f"the attribute {name} changes with time. Save it at one time.")
-        if title in graph.attributes and name not in graph.attributes:
-            graph.attributes[name] = graph.attributes[title]
+        graph.alias(name, title)
     for title in parser.changing:
         del graph.attributes[title]
     if parser.changing:

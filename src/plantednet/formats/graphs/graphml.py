@@ -11,6 +11,7 @@ from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.formats.definition import ReadOptions
 from plantednet.formats.graphs import xml
+from plantednet.formats.graphs.listed import chosen
 from plantednet.formats.graphs.rows import tables, write_rows
 
 _NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
@@ -35,11 +36,17 @@ class _Parser(xml.GraphParser):
         self.keys: dict[tuple[str, str], _Key] = {}
         self.latest: dict[str, _Key] = {}
         self.unused: set[str] = set()
+        self.repeated: set[int] = set()
+        self.box: str | None = None
+        """The latest node, if it is one of yEd's groups."""
+        self.has_groups = False
+        self.groups: list[str] = []
+        """Those that are open."""
         self.starts = {
             "key": self._key,
             "default": self._default,
             "graph": self._graph,
-            "node": self.start_node,
+            "node": self._node,
             "edge": self._edge,
             "data": self._data,
             "hyperedge": xml.refusal("it has a hyperedge, which a network cannot hold"),
@@ -69,7 +76,32 @@ class _Parser(xml.GraphParser):
     def _graph(self, tag: xml.Tag) -> None:
         if (kind := tag.get("edgedefault", "undirected")) not in ("directed", "undirected"):
             raise InputError(f"edgedefault is {kind!r:.40}, and not directed or undirected")
-        self.start_graph(kind == "directed")
+        if self.owner == "node" and self.box is not None:
+            self._open_group(self.box, kind if "edgedefault" in tag else None)
+        else:
+            self.start_graph(kind == "directed")
+
+    def _open_group(self, name: str, kind: str | None) -> None:
+        if kind and (kind == "directed") != self.directed:
+            raise InputError("a group has another edgedefault than the graph")
+        self.groups.append(name)
+        self.has_groups = True
+        self.owner, self.parser.EndElementHandler = "graph", self._end_in_groups
+
+    def _end_in_groups(self, name: str) -> None:
+        if not self._depth and self.groups and name.rpartition(":")[2] == "graph":
+            self.owner, self.index, self.box = "node", self.nodes[self.groups.pop()], None
+        else:
+            self._end(name)
+
+    def _node(self, tag: xml.Tag) -> None:
+        if (name := tag["id"]) in self.declared:
+            self.declared.remove(name)
+            self.repeated.add(self.nodes[name])
+        self.start_node(tag)
+        self.box = name if "yfiles.foldertype" in tag else None
+        if self.groups:
+            self._set("gid", self.groups[-1])  # As in yEd's GML.
 
     def _edge(self, tag: xml.Tag) -> None:
         self.start_edge(tag)
@@ -89,12 +121,26 @@ class _Parser(xml.GraphParser):
 
     def _keep(self, text: str) -> None:
         if self.key and (value := self.key.convert(text)) is not None:
-            self.attributes[self.owner][self.key.name][self.index] = value
+            self._set(self.key.name, value)
+
+    def _set(self, name: str, value: Any) -> None:
+        column = self.attributes[self.owner][name]
+        is_repeat = self.owner == "node" and self.index in self.repeated
+        if is_repeat and str(column.get(self.index, value)) != str(value):
+            raise InputError(f"two nodes have the same id, and differ in {name!r:.40}")
+        column[self.index] = value
 
 
 def read(path: Path, options: ReadOptions) -> Network:
-    document = xml.read_document(path, options)
-    graph = _Parser().parse(document)
+    document, parser = xml.read_document(path, options), _Parser()
+    graph = parser.parse(document)
+    if parser.repeated:
+        graph.notes.append(f"Merged the repeats of {len(parser.repeated)} nodes.")
+    if parser.has_groups:
+        graph.notes.append("Opened yEd's groups. Each stays a node, which its members name as gid.")
+    for name in chosen(options):
+        if key := parser.keys.get(("node", name)):
+            graph.alias(name, key.name)
     graph.attributes.setdefault("id", dict(enumerate(graph.ids)))
     # n0, n1, ... is how igraph, and so this package, writes nodes that have no names.
     if unnamed := all(name == f"n{node}" for node, name in enumerate(graph.ids)):

@@ -108,6 +108,11 @@ class ListedGraph:
                 return with_attributes(network, {"name": names}, None)
         return with_attributes(network, {"name": list(map(repr, self.ids))}, None)
 
+    def alias(self, name: str, title: str) -> None:
+        """Let an attribute answer to its id as to its title."""
+        if title in self.attributes and name not in self.attributes:
+            self.attributes[name] = self.attributes[title]
+
     def mark_modes(self, first_mode: int) -> None:
         """For a two-mode network whose first nodes, so many of them, are one mode."""
         n = len(self.ids)

@@ -1,5 +1,6 @@
 """The graphs of METIS, Chaco and the tenth DIMACS challenge: line i lists node i's neighbours."""
 
+import contextlib
 import re
 from pathlib import Path
 
@@ -7,10 +8,12 @@ import numpy as np
 import polars as pl
 
 from plantednet.core.network import Network
+from plantednet.core.notes import with_notes
 from plantednet.errors import InputError
 from plantednet.formats.definition import ReadOptions
 from plantednet.formats.graphs.listed import ListedGraph, require_room
-from plantednet.formats.graphs.words import Words, numbered_lines
+from plantednet.formats.graphs.words import Words, stripped_lines
+from plantednet.formats.text import edge_list
 from plantednet.runtime.arrays import Array
 
 _HEADER = re.compile(r"([0-9]{1,18})\s+([0-9]{1,18})(?:\s+([01]{1,3})(?:\s+([0-9]{1,9}))?)?")
@@ -61,11 +64,22 @@ def _graph(lines: pl.DataFrame) -> ListedGraph:
     return graph
 
 
+def _may_be_damaged(lines: pl.Series) -> bool:
+    """Whether its header fits its length, or that of a ring, whose lines all hold two numbers."""
+    lines = lines.filter(lines != "")
+    header = _HEADER.fullmatch(lines[0]) if len(lines) else None
+    return header is not None and int(header[1]) in (len(lines) - 1, int(header[2]))
+
+
 def read(path: Path, options: ReadOptions) -> Network:
-    lines = numbered_lines(options.text(path)).filter(~pl.col("text").str.starts_with("%"))
+    lines = stripped_lines(options.text(path)).filter(~pl.col("text").str.starts_with("%"))
     try:
         graph = _graph(lines)
     except InputError as error:
+        if options.format is None and not _may_be_damaged(lines["text"]):
+            with contextlib.suppress(InputError):  # Many edge lists are called .graph too.
+                network = edge_list.read(path, options)
+                return with_notes(network, "Read it as an edge list, since it is no METIS graph.")
         raise InputError(
             f"as a METIS graph, {error} If it is an edge list, give the format tsv."
         ) from None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.formats.definition import ReadOptions
 from plantednet.formats.graphs.listed import ListedGraph, chosen, require_room, some
-from plantednet.formats.graphs.words import Words, numbered_lines, without_entities
+from plantednet.formats.graphs.words import Words, stripped_lines, without_entities
 from plantednet.formats.text.lines import is_number
 from plantednet.runtime.arrays import Array
 
@@ -20,7 +21,7 @@ _LINKS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 _NODE_VALUES = ("partition", "vector")
 _OBJECTS = ("network", *_NODE_VALUES, "permutation", "cluster", "hierarchy")
 _PARAMETERS = {"ic": "color", "bc": "framecolor", "lc": "labelcolor"}
-_MISSING = 999999998
+_MISSING = (9999998, 999999998)  # In the early versions, and in the later ones.
 
 
 class _Section(NamedTuple):
@@ -35,7 +36,8 @@ class _Section(NamedTuple):
 
 def _sections(text: str) -> Iterator[_Section]:
     content = pl.col("text")
-    lines = numbered_lines(text).filter(content != "", ~content.str.starts_with("%"))
+    remark = content.str.contains(r"^(?:%|#|/\*|(?i:\*description\b))")
+    lines = stripped_lines(text).filter(content != "", ~remark)
     starts = lines["text"].str.starts_with("*").arg_true().to_list()
     if starts[:1] != [0]:
         raise InputError("a Pajek file starts with *Vertices or *Network, and this one does not.")
@@ -74,7 +76,7 @@ def _values(vertices: _Section) -> Array:
     values, (count, _) = Words.of(vertices.body).numbers(), _sizes(vertices)
     if len(values) != count:
         raise vertices.error(f"announces {count} values, and {len(values)} follow.")
-    return np.where(values == _MISSING, np.nan, values)
+    return np.where(np.isin(values, _MISSING), np.nan, values)
 
 
 def read_partition(text: str) -> Array:
@@ -188,8 +190,12 @@ def read(path: Path, options: ReadOptions) -> Network:
                 graph.notes.append(f"Ignored {name}, which is for {len(values)} nodes.")
         elif heading.keyword != "network" and any(s.keyword in _LINKS for s in sections):
             raise heading.error("is followed by links, which need a *Network line before them.")
-    return graph.network(options, ["name"] if "label" not in chosen(options) else [])
+    network = graph.network(options, ["name"] if "label" not in chosen(options) else [])
+    # A partition in a file of its own relies on the order of the vertices.
+    return replace(network, provenance={**network.provenance, "format": "pajek"})
 
 
 def recognises(head: bytes) -> bool:
-    return bool(re.match(rb"(?i)(?:\s|%.*\n)*\*(?:vertices\s+\d|network\b|partition\b)", head))
+    return bool(
+        re.match(rb"(?i)(?:\s|(?:%|#|/\*).*\n)*\*(?:vertices\s+\d|network\b|partition\b)", head)
+    )

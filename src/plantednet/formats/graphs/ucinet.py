@@ -11,7 +11,7 @@ from plantednet.core.network import Network
 from plantednet.errors import InputError
 from plantednet.formats.definition import ReadOptions
 from plantednet.formats.graphs.listed import ListedGraph, require_room
-from plantednet.formats.graphs.words import Words, numbered_lines
+from plantednet.formats.graphs.words import Words, stripped_lines
 from plantednet.runtime.arrays import Array
 
 _WORD = r'"[^"]*"|[^\s,]+'
@@ -173,7 +173,7 @@ def read(path: Path, options: ReadOptions) -> Network:
     if not (data := re.search(r"(?im)\bdata\s*(?::|$)", text)):
         raise InputError("a UCINET DL file has `data:` after its header, and this one does not.")
     header = _header(text[: data.start()])
-    lines = numbered_lines(text[data.end() :], text.count("\n", 0, data.end()) + 1)
+    lines = stripped_lines(text[data.end() :], text.count("\n", 0, data.end()) + 1)
     words = Words.of(lines.filter(pl.col("text") != "!"), _WORD)  # ! ends one of several lists.
     is_matrix = header.layout in _MATRICES.values()
     edges, weights = (_matrix_links if is_matrix else _listed_links)(header, words)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from plantednet.errors import InputError
+from plantednet.formats.text.lines import numbered_lines
 from plantednet.runtime.arrays import Array
 
 _ENTITY = re.compile(r"&#?\w{1,32};")
@@ -23,12 +24,9 @@ def _character(entity: re.Match[str]) -> str:
     return entity[0] if len(decoded) > 1 and decoded.endswith(";") else decoded
 
 
-def numbered_lines(text: str, first: int = 1) -> pl.DataFrame:
+def stripped_lines(text: str, first: int = 1) -> pl.DataFrame:
     """The columns `line` and `text`, which has no space around it."""
-    lines = pl.read_lines(
-        text.encode() or b"\n", name="text", row_index_name="line", row_index_offset=first
-    )
-    return lines.with_columns(pl.col("text").str.strip_chars(" \t\u00a0\x1a"))
+    return numbered_lines(text, first).with_columns(pl.col("text").str.strip_chars(" \t\u00a0\x1a"))
 
 
 @dataclass(frozen=True)

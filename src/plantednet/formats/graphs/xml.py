@@ -32,8 +32,10 @@ def truth(text: str) -> bool:
 
 def _real(text: str) -> float | None:
     try:
+        if "0x" in text:  # As graph-tool writes them.
+            return float.fromhex(text)
         return float(text) if text.strip() else None
-    except ValueError:
+    except (ValueError, OverflowError):
         raise ValueError(f"failed parsing real number {text!r:.40}") from None
 
 

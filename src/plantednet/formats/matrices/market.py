@@ -21,6 +21,7 @@ from plantednet.runtime.arrays import Array, distinct
 _PLUS_SIGN = re.compile(rb"\+(?<=\s\+)(?=[\d.])")  # Before a number, where SciPy refuses it.
 _INDEX = r"\+?[0-9]+"
 _VALUE = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_SIZES = re.compile(rb"[ \t]*\S+[ \t]+\S+[ \t]+\S")
 _COMMENTS = re.compile(rb"(?:[ \t]*(?:%.*)?\n)*")
 
 
@@ -31,16 +32,27 @@ class _Entries(NamedTuple):
     general: bool
 
 
-def _require_whole_entries(content: bytes, layout: str, field: str) -> None:
+def _sizes_line(content: bytes) -> int:
+    comments = _COMMENTS.match(content)
+    assert comments is not None
+    line = comments[0].count(b"\n") + 1
+    is_sparse = b"coordinate" in comments[0].partition(b"\n")[0].lower()
+    if is_sparse and not _SIZES.match(content, comments.end()):
+        raise InputError(
+            f"line {line} should give the sizes: rows, columns and entries. If it is an edge list, "
+            "say so with --format tsv (format= in Python)."
+        )
+    return line
+
+
+def _require_whole_entries(content: bytes, layout: str, field: str, sizes_line: int) -> None:
     """SciPy stops at a character that it does not expect, so it would read 1,5 as 1."""
     if (layout, field) == ("array", "pattern"):
         raise InputError("an array needs values. Make its first line say coordinate or real.")
     indices = [(_INDEX, "1"), (_INDEX, "2")] * (layout == "coordinate")
     patterns, examples = zip(*indices, *[(_VALUE, "1.5e3")] * (field != "pattern"), strict=True)
     entry, text = r"[ \t]+".join(patterns), pl.col("text")
-    comments = _COMMENTS.match(content)
-    assert comments is not None
-    sizes_line = comments[0].count(b"\n") + 1
+    entry += r"(?:[ \t]+1)?" * (field == "pattern")  # A value of 1 loses nothing.
     odd = (
         pl.scan_lines(content, name="text", row_index_name="line", row_index_offset=1)
         .filter(pl.col("line") > sizes_line)
@@ -59,6 +71,7 @@ def _entries(content: bytes, directed: bool) -> _Entries:
     from scipy import io as matrix_io
     from scipy import sparse
 
+    sizes_line = _sizes_line(content)
     try:
         n, columns, entries, layout, field, symmetry = matrix_io.mminfo(io.BytesIO(content))
         if n != columns:
@@ -68,7 +81,7 @@ def _entries(content: bytes, directed: bool) -> _Entries:
         require_rows(n)
         if field == "complex":
             raise InputError("an adjacency matrix must hold real numbers.")
-        _require_whole_entries(content, layout, field)
+        _require_whole_entries(content, layout, field, sizes_line)
         # SciPy would mirror each entry, and then a line and its mirror image look like a repeat.
         as_listed = (layout, symmetry) == ("coordinate", "symmetric") and not directed
         kind = "pattern" if field == "pattern" else "real"  # As an integer, 2e3 would be 2.
@@ -92,7 +105,9 @@ def _is_binary(pairs: Array, values: Array | None, n: int) -> bool:
 
 
 def recognises(head: bytes) -> bool:
-    return head.lstrip().startswith(b"%%MatrixMarket")
+    """Network Repository writes one %, and leaves that line over plain edge lists too."""
+    sized = rb"%MatrixMarket.*\n(?:%.*\n)*+\s*(\d+)[ \t]+\1[ \t]+\d+\s"
+    return bool(re.match(rb"\s*(?:%%MatrixMarket|" + sized + rb")", head))
 
 
 def read(path: Path, options: ReadOptions) -> Network:

@@ -8,7 +8,11 @@ from typing import Any
 import numpy as np
 
 from plantednet.core.communities import from_memberships
-from plantednet.core.convert.attributes import node_attributes, with_attributes, with_chosen_labels
+from plantednet.core.convert.attributes import (
+    node_attributes,
+    with_chosen_labels,
+    with_file_attributes,
+)
 from plantednet.core.convert.label_choice import (
     column_index,
     count_groups,
@@ -127,10 +131,12 @@ def _from_edge_array(variables: Variables, name: str, options: ReadOptions, firs
 
 def _declared_size(variables: Variables, top: int) -> int | None:
     """The number of nodes, which a list of edges cannot show if the last are isolated."""
-    if "num_nodes" in variables:
-        count = _vector(variables["num_nodes"], 1)
+    for key in filter(variables.__contains__, ("num_nodes", "num_nodes_list")):
+        if key == "num_nodes_list" and (graphs := variables[key].size) > 1:  # OGB's name.
+            raise InputError(f"it holds {graphs} graphs. Save one to a file.")
+        count = _vector(variables[key], 1)
         if count is None or count.dtype.kind not in "iuf" or not 0 <= count[0] < 2**31:
-            raise InputError("its num_nodes must be the number of nodes.")
+            raise InputError(f"its {key} must be the number of nodes.")
         return int(count[0])
     names = [*filter(variables.__contains__, _CLASSES), *filter(_FEATURES.fullmatch, variables)]
     shapes = [variables[name].shape for name in names if not name.startswith("edge")]
@@ -187,7 +193,7 @@ def with_labels(network: Network, variables: Variables, options: ReadOptions) ->
     if chosen in tables:
         table = tables[chosen]
         if options.label_column is None and _is_indicator(table):
-            return _with_indicator(with_attributes(network, columns, None), table)
+            return _with_indicator(with_file_attributes(network, columns, None), table)
         column = _chosen_column(table, chosen, options)
         return with_chosen_labels(network, {**columns, chosen: column}, chosen, None)
     others = [_described(name, table) for name, table in tables.items()]

@@ -19,7 +19,10 @@ from plantednet.formats.text.lines import Rows
 from plantednet.runtime.arrays import Array
 
 _SAY_WHICH = "Say whether it is a header with --header or --no-header (header= in Python)."
+_SAY_ADJACENCY = "If it is an adjacency list, say so with --format adjlist (format= in Python)."
 _DIRECTED_COLUMN = "directed"
+_CONTACT = re.compile(rb"(?m)^(\d{1,18})[ \t]+(\d+)[ \t]+(\d+)(?:[ \t].*)?$")
+_CONTACT_SECONDS = 20
 
 
 def read(path: Path, options: ReadOptions) -> Network:
@@ -38,11 +41,31 @@ def _may_be_matrix(encoded: bytes) -> bool:
     )
 
 
+def _refuse_contacts(encoded: bytes) -> None:
+    """SocioPatterns lists a time in steps of 20 seconds, and then the two who met."""
+    head = encoded[: 2**12]
+    rows = _CONTACT.findall(head[: head.rfind(b"\n")]) if _CONTACT.match(head) else []
+    if len(rows) < 4:
+        return
+    times, firsts, seconds = zip(*rows, strict=True)
+    steps = np.diff(list(map(int, times)))
+    is_clock = steps.any() and (steps >= 0).all() and not (steps % _CONTACT_SECONDS).any()
+    met = all(map(bytes.__ne__, firsts, seconds)) and set(firsts) & set(seconds)
+    if is_clock and met and not set(times) <= {*firsts, *seconds}:
+        raise InputError(
+            "its lines seem to hold a time and then two nodes. Add a header that names the "
+            "columns, such as 'time source target'. If the first two are the nodes, say so with "
+            "--format tsv (format= in Python)."
+        )
+
+
 def from_text(encoded: bytes, options: ReadOptions) -> Network:
     """The network in a table: a list of edges, or an adjacency matrix."""
     first_line = encoded[:80].partition(b"\n")[0].decode(errors="ignore")
     options = options.as_written(signed_as("directed", first_line))
     is_list = options.format == "tsv" or SIGNATURE in first_line
+    if options.format is None:
+        _refuse_contacts(encoded)
     if options.format == "matrix" or (not is_list and _may_be_matrix(encoded)):
         if network := matrix_tables.as_matrix(lines.split_rows(encoded.decode()), options):
             return network
@@ -76,7 +99,7 @@ def _from_rows(rows: Rows, options: ReadOptions) -> Network:
     if rows.frame.is_empty():
         raise InputError("it holds no edges. Each line needs two nodes.")
     widths = rows.frame["fields"].list.len()
-    rows.refuse(widths < 2, "has one field. Each line needs two nodes.")
+    rows.refuse(widths < 2, f"has one field. Each line needs two nodes. {_SAY_ADJACENCY}")
     width = len(titles) or int(widths.head(1000).mode().min())  # type: ignore[arg-type]
     source, target, weight = headers.column_roles(titles)
     if len(titles) == 3 and weight is None and options.header is None:
@@ -88,17 +111,24 @@ def _from_rows(rows: Rows, options: ReadOptions) -> Network:
     if width > 2 and options.format != "tsv" and not headers.named_columns(titles):
         if width > 3 and width - len(rows.frame) in (0, 1):
             raise InputError(f"it is a square table, so maybe a matrix. {matrix_tables.SAY_WHICH}")
+        if title := headers.title_of_no_node(titles):
+            raise InputError(
+                f"its column {title} holds no nodes. Call the two that do source and target."
+            )
         if titles[:1] == [""]:
             raise InputError(
                 "its rows and columns are named differently, as in an incidence matrix. If it is "
                 "a list of edges, call two of its columns source and target."
             )
     irregular = widths > width if titles else widths != width
-    rows.refuse(irregular, f"does not have {width} fields, as other lines do.")
+    remedy = "" if titles else f" {_SAY_ADJACENCY}"
+    rows.refuse(irregular, f"does not have {width} fields, as other lines do.{remedy}")
     ends = pl.concat([rows.column(source), rows.column(target)])
     _refuse_by_end(rows, ends.is_null() | (ends == ""), "has an empty node.")
     ids = lines.as_ids(ends)
     if ids.dtype == pl.String:
+        if not titles and options.format != "tsv":
+            _refuse_punctuation(rows, width)
         _refuse_doubtful_words(rows, ends, settled=bool(titles) or options.header is not None)
         if width > 2 and weight is None and options.header is None:
             _refuse_skipped_edges(
@@ -196,6 +226,15 @@ def _refuse_skipped_edges(skipped: Rows, ends: pl.Series, titles: list[str]) -> 
 def _refuse_by_end(rows: Rows, mask: pl.Series, problem: str) -> None:
     count = len(rows.frame)
     rows.refuse(mask.head(count) | mask.tail(count), problem)
+
+
+def _refuse_punctuation(rows: Rows, width: int) -> None:
+    """What stands around the nodes on every line would become a part of their names."""
+    firsts = rows.column(0)
+    if width == 2 and firsts.str.contains(r"^[(\[{][^)\]}]*$").all():
+        rows.refuse_first("has brackets round its nodes. Remove them from every line.")
+    if firsts.str.ends_with(":").all():
+        rows.refuse_first(f"has a colon after its first node. {_SAY_ADJACENCY}")
 
 
 def _refuse_doubtful_words(rows: Rows, ends: pl.Series, settled: bool) -> None:

@@ -16,6 +16,9 @@ _TARGET = re.compile(
 )
 _WEIGHT = re.compile(r"(?:edge)?weights?|w|value|strength|count")
 _NO_WEIGHT = re.compile(r"t|time\w*|year|date|day|type|kind|layer|(?:edge)?id|label|key")
+_NO_NODE = re.compile(
+    r"suid|edgeid|layer(?:id)?|time(?:stamp)?|date|year|interaction|relation|weight"
+)
 TITLE_LINES = 20
 
 
@@ -37,6 +40,16 @@ def names_ends_after_row_numbers(rows: Rows) -> bool:
 def column_roles(titles: list[str]) -> tuple[int, int, int | None]:
     weight = _find(_WEIGHT, titles[2:])
     return named_columns(titles) or (0, 1, None if weight is None else weight + 2)
+
+
+def title_of_no_node(titles: list[str]) -> str | None:
+    """Of the first two titles, one whose column holds no nodes, if others may hold them."""
+    if len(titles) < 3:
+        return None
+    is_paired = _are_pair(*titles[1:3]) and not _are_pair(*titles[:2])
+    is_numbered = is_paired and plain_word(titles[0]) == "id" and _find(_WEIGHT, titles[:3]) is None
+    index = 0 if is_numbered or titles[:3] == ["t", "i", "j"] else _find(_NO_NODE, titles[:2])
+    return None if index is None else titles[index]
 
 
 def _find(pattern: re.Pattern[str], titles: list[str]) -> int | None:
@@ -88,8 +101,11 @@ def take_header(rows: Rows, header: bool | None) -> list[str]:
 
 def is_plainly_header(titles: list[str]) -> bool:
     """Whether three words are like `u v score` or `gene1 gene2 p`, as no title is."""
-    first, second = map(plain_word, titles[:2])
-    return first[:-1] == second[:-1] or bool(_find(_NO_WEIGHT, titles))
+    return _are_pair(*titles[:2]) or bool(_find(_NO_WEIGHT, titles))
+
+
+def _are_pair(first: str, second: str) -> bool:
+    return plain_word(first)[:-1] == plain_word(second)[:-1]
 
 
 def _is_numeric_edge(fields: list[str]) -> bool:

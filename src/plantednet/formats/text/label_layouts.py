@@ -11,9 +11,13 @@ from plantednet.errors import InputError
 from plantednet.formats.text import lines, node_tables
 from plantednet.formats.text.lines import Rows
 
-Layout = Literal["any", "pair", "labels", "communities", "circles", "table", "content", "column"]
+Layout = Literal[
+    "any", "pair", "labels", "communities", "circles", "table", "content", "column", "indicator"
+]
 """Anything; a node and its label, or its labels; members, or a name and members; a node and several
-columns, or features and a label; or only a label."""
+columns, or features and a label; only a label; or only a 0 or 1 for each community."""
+
+_GIVE_PAIRS = "Give a node and its label on each line."
 
 
 def memberships(
@@ -28,6 +32,8 @@ def memberships(
         raise InputError("it holds no communities. Each line needs a node and its label.")
     if table is not None:
         return table, "table"
+    if layout == "any" and chosen is None and _is_one_row(rows, network.n):
+        rows.frame = rows.frame.explode("fields").with_columns(pl.concat_list("fields"))
     frame, fields = rows.frame, pl.col("fields")
     widths = frame["fields"].list.len()
     if layout == "any":
@@ -36,6 +42,8 @@ def memberships(
         return node_tables.by_position(rows, chosen, last=layout == "content"), "table"
     if layout == "column":
         return _one_label_a_line(rows, network), layout
+    if layout == "indicator":
+        return _marked_columns(rows, network), layout
     if layout == "communities":
         table = frame.select("line", node=fields, label=pl.int_range(pl.len()).cast(pl.String))
         return table.explode("node"), layout
@@ -65,6 +73,24 @@ def _starts_with_names(rows: Rows, network: Network) -> bool:
     )
 
 
+def _is_one_row(rows: Rows, n: int) -> bool:
+    """Whether the only line has a label for each node. Members would not repeat."""
+    fields = rows.frame["fields"]
+    return len(fields) == 1 and len(fields[0]) == n > max(fields[0].n_unique(), 2)
+
+
+def _is_indicator(rows: Rows, widths: pl.Series) -> bool:
+    """0s and 1s cannot be the ids of more than two nodes."""
+    if len(widths) < 3 or widths.n_unique() > 1:
+        return False
+    return all(
+        cells.cast(pl.Float64, strict=False).fill_null(2).is_in([0.0, 1.0]).all()
+        for cells in (
+            part.explode() for part in (rows.frame["fields"].head(9), rows.frame["fields"])
+        )
+    )
+
+
 def _count_nodes(network: Network, texts: pl.Series) -> int:
     return node_tables.node_numbers(network, texts).count()
 
@@ -73,6 +99,8 @@ def _layout(rows: Rows, widths: pl.Series, n: int) -> Layout:
     """For a file without a header."""
     if (widths == 1).all():
         return "column"
+    if n > 2 and _is_indicator(rows, widths):
+        return "indicator"
     firsts, seconds = rows.column(0), rows.column(1).drop_nulls()
     rest = rows.frame["fields"].list.slice(1).explode().drop_nulls()
     disjoint = pl.concat([firsts, rest]).is_unique().all()
@@ -108,21 +136,35 @@ def first_id(network: Network) -> int | None:
     return None
 
 
+def _ids_in_order(network: Network, count: int, held: str) -> pl.Series:
+    """The node of each line, in a file that names none."""
+    if (first := first_id(network)) is None:
+        raise InputError(
+            f"it has {held} on each line, but the network's ids do not count from 0 or 1 "
+            f"without gaps, so their order is not known. {_GIVE_PAIRS}"
+        )
+    if count != network.n:
+        raise InputError(f"it has {held} on {count} lines, for {network.n} nodes. {_GIVE_PAIRS}")
+    return pl.Series(np.arange(first, first + count)).cast(pl.String)
+
+
+def _marked_columns(rows: Rows, network: Network) -> pl.DataFrame:
+    ids = _ids_in_order(network, len(rows.frame), "only 0s and 1s")
+    rows.notes.append(f"Took a column for each community, for the nodes {ids[0]} to {ids[-1]}.")
+    marked = (pl.element().cast(pl.Float64) == 1).arg_true().cast(pl.String)
+    table = rows.frame.select("line", node=ids, label=pl.col("fields").list.eval(marked))
+    return table.filter(pl.col("label").list.len() > 0).explode("label")
+
+
 def _one_label_a_line(rows: Rows, network: Network) -> pl.DataFrame:
     title = rows.head(1)[0]
     if node_tables.label_columns(title) and (rows.column(0) == title[0]).sum() == 1:
         rows.skip(1, "a header")
     table = rows.frame.select("line", label=rows.column(0))
-    remedy = "Give a node and its label on each line."
-    if (first := first_id(network)) is None:
-        raise InputError(
-            "it has one field on each line, but the network's ids do not count from 0 or 1 "
-            f"without gaps, so their order is not known. {remedy}"
-        )
     if table["label"].is_unique().all():
-        raise InputError(f"it has one field on each line, and none repeats, as with ids. {remedy}")
-    if len(table) != network.n:
-        raise InputError(f"it has one field on {len(table)} lines, for {network.n} nodes. {remedy}")
-    rows.notes.append(f"Took one label a line, for the nodes {first} to {first + network.n - 1}.")
-    ids = pl.Series(np.arange(first, first + network.n)).cast(pl.String)
+        raise InputError(
+            f"it has one field on each line, and none repeats, as with ids. {_GIVE_PAIRS}"
+        )
+    ids = _ids_in_order(network, len(table), "one field")
+    rows.notes.append(f"Took one label a line, for the nodes {ids[0]} to {ids[-1]}.")
     return table.select("line", node=ids, label="label")

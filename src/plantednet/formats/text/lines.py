@@ -10,7 +10,6 @@ import polars as pl
 
 from plantednet.errors import InputError
 from plantednet.formats.content import read_text as read_text
-from plantednet.formats.content import read_utf8 as read_utf8
 from plantednet.runtime.arrays import Array
 from plantednet.runtime.interrupts import let_ctrl_c_end_waits
 
@@ -27,6 +26,7 @@ _QUOTED = r'"(?:[^"]|"")*"'
 _CELL_OR_COMMENT = re.compile(
     r'^ *(?:#|%|//).*|(?<![^\n,;\t]) *"(?:[^"]|"")*+"(?= *(?:[,;\t]|$))', re.MULTILINE
 )
+_RULE = re.compile(r"-+(?:[ \t]+-+)+")  # Under a header, in the tables of PowerShell and SQL.
 _TOP_LINES = 24
 _COMMENT = r"^(?:#|%|//)"
 ERROR_CELL = r"^#(?:N/A|(?:DIV/0|REF|VALUE|NUM|NULL)!|NAME\?)"
@@ -151,20 +151,21 @@ def read_rows(text: str, is_header: HeaderTest = lambda _: False) -> Rows:
 def _numbered_records(text: str) -> pl.DataFrame:
     """The lines, with those that a quoted cell spans joined under the first one's number."""
     content = pl.col("text")
-    lines = _numbered_lines(text)
+    lines = numbered_lines(text)
     if '"' not in text or not (lines["text"].str.count_matches('"', literal=True) % 2).sum():
         return lines
     # NUL, which no text holds, stands in for the line breaks inside cells.
-    lines = _numbered_lines(_CELL_OR_COMMENT.sub(lambda cell: cell[0].replace("\n", "\0"), text))
+    lines = numbered_lines(_CELL_OR_COMMENT.sub(lambda cell: cell[0].replace("\n", "\0"), text))
     breaks = content.str.count_matches("\0", literal=True)
     return lines.with_columns(
         pl.col("line") + breaks.cum_sum() - breaks, content.str.replace_all("\0", "\n")
     )
 
 
-def _numbered_lines(text: str) -> pl.DataFrame:
+def numbered_lines(text: str, first: int = 1) -> pl.DataFrame:
+    """The columns `line` and `text`."""
     return pl.read_lines(
-        text.encode() or b"\n", name="text", row_index_name="line", row_index_offset=1
+        text.encode() or b"\n", name="text", row_index_name="line", row_index_offset=first
     )
 
 
@@ -180,6 +181,8 @@ def split_rows(text: str) -> Rows:
         lines = lines.filter(~is_comment).with_columns(content.str.replace(trailing, "$1"))
     # Spreadsheets pad short and empty rows with separators.
     lines = lines.with_columns(content.str.strip_chars_end(" \t,;")).filter(content != "")
+    if len(lines) > 2 and _RULE.fullmatch(lines["text"][1]):
+        lines = pl.concat([lines.head(1), lines.slice(2)])
     separator = _separator(lines["text"].gather_every(len(lines) // 200 + 1).to_list())
     fields = _split(lines["text"], separator, quoted='"' in text or "'" in text)
     notes = [f"Skipped {len(comments)} comment lines."] if len(comments) else []
