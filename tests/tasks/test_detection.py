@@ -48,7 +48,7 @@ def test_nodes_without_a_path_between_them_stay_apart(method):
     assert groups(pn.Network.from_edges([], n=3), method) == [[0], [1], [2]]
     split = pn.Network.from_edges([(0, 1), (2, 3)], n=5)
     if method in CONNECTED_ONLY:
-        with pytest.raises(pn.InputError, match="3 components. Pass the largest"):
+        with pytest.raises(pn.InputError, match=r"3 components\. Pass the largest"):
             groups(split, method, seed=1)
     elif method == "sbm":  # Two edges are no evidence of blocks.
         assert groups(split, method, seed=1) == [[0, 1, 2, 3, 4]]

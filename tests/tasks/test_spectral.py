@@ -66,6 +66,11 @@ def test_exactly_k_groups_come_back_even_of_nodes_that_look_alike(graph, k):
     assert len(set(pn.detect(net, "spectral", k=k, seed=1).tolist())) == k
 
 
+def test_the_seed_fixes_the_answer_where_lanczos_must_start_afresh():
+    star = pn.Network.from_edges([(0, leaf) for leaf in range(1, 1500)])
+    assert np.array_equal(*(pn.detect(star, "spectral", k=3, seed=1) for _ in range(2)))
+
+
 @pytest.mark.slow
 def test_k_means_is_as_tight_as_scikit_learns():
     rng = np.random.default_rng(1)

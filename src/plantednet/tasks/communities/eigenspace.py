@@ -31,8 +31,7 @@ def leading_space(
         values, vectors = eigh(matrix.toarray(), driver="evd")
         k = k or int((values > floor).sum())
         return vectors[:, n - k :], k
-    most = max(_FEW, math.isqrt(_EXACT_WORK // n))
-    most = min(most, n // 4)
+    most = min(n // 4, max(_FEW, math.isqrt(_EXACT_WORK // n)))
     if k and k <= most:
         return _eigenvectors(matrix, k, k, -math.inf, rng), k
     spectrum = _Spectrum(matrix, rng)
@@ -61,8 +60,7 @@ def _eigenvectors(
 
     rest = LinearOperator(matrix.shape, times_rest, dtype=matrix.dtype)
     while True:
-        start, basis = rng.standard_normal(n, matrix.dtype), min(n, 2 * batch + 20)
-        more, vectors = eigsh(rest, batch, which="LA", v0=start, ncv=basis, tol=_TOLERANCE)
+        more, vectors = eigsh(rest, batch, which="LA", ncv=2 * batch + 20, tol=_TOLERANCE, rng=rng)
         is_new = more > floor
         if not is_new.any():
             return rows.T
@@ -82,8 +80,7 @@ class _Spectrum:
         from scipy.sparse.linalg import eigsh
 
         self._rng, self._n = rng, matrix.shape[0]
-        start = rng.random(self._n, matrix.dtype)
-        self._radius = 1.02 * float(eigsh(matrix, 1, which="LA", v0=start, tol=_TOLERANCE)[0][0])
+        self._radius = 1.02 * float(eigsh(matrix, 1, which="LA", tol=_TOLERANCE, rng=rng)[0][0])
         self._doubled = matrix * (2 / self._radius)
         probes = self._signs(_COUNTING_PROBES)
         terms = self._polynomials(probes, _COUNTING_DEGREE)
