@@ -35,7 +35,14 @@ CALLS = {
         "pn.measure(net, 'structural_consistency', threads=2, repeats=4)",
     ),
     "modularity": ("import igraph; net = graph(20_000)", "pn.measure(net, 'modularity')"),
-    "leiden": ("import igraph; net = graph(20_000)", "pn.detect(net, 'leiden', iterations=1000)"),
+    "leiden": (
+        "import igraph; net = graph(20_000)",
+        "pn.detect(net, 'leiden', iterations=1000, implementation='igraph')",
+    ),
+    "multilevel": (
+        "pn.detect(graph(50), 'leiden'); net = graph(500_000)",
+        "pn.detect(net, 'leiden', iterations=1000)",
+    ),
     "walktrap": ("import igraph; net = graph(30_000)", "pn.detect(net, 'walktrap')"),
     "edge_betweenness": ("import igraph; net = graph(900)", "pn.detect(net, 'edge_betweenness')"),
     "spectral": ("net = graph(200_000)", "while True: pn.detect(net, 'spectral', k=60)"),

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 import plantednet as pn
 from plantednet.references import CSARDI_2006
 from plantednet.tasks.communities.methods import METHODS
+from plantednet.tasks.communities.multilevel import moving
 from plantednet.tasks.communities.multilevel.building import first_level
 from plantednet.tasks.communities.multilevel.merging import merge
 from plantednet.tasks.communities.multilevel.moving import move_nodes
@@ -120,3 +121,11 @@ def test_igraph_runs_and_is_cited_only_on_request(method):
     assert isinstance(entry.prepare(net, {})(1), np.ndarray)
     assert CSARDI_2006 in entry.papers(["plantednet", "igraph"])
     assert CSARDI_2006 not in entry.papers(["plantednet"])
+
+
+def test_a_wave_of_tiny_gains_does_not_take_a_pass_for_each_node(monkeypatch):
+    passes, one_pass = [], moving._pass
+    monkeypatch.setattr(moving, "_pass", lambda *given: passes.append(1) or one_pass(*given))
+    path = pn.Network.from_edges([(i, i + 1) for i in range(5000)], weights=range(1, 5001))
+    assert path.to_igraph().modularity(pn.detect(path, seed=1), "weight") > 0.96
+    assert len(passes) < 1000

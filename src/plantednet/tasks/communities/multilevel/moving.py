@@ -29,7 +29,8 @@ from plantednet.tasks.communities.multilevel.level import (
 
 _SETTLED = 1e-6
 """Once a pass gains less than this share of the weight, drift alone makes no node due."""
-_ROUNDING = 1e-14
+_MOST_PASSES = 250
+"""On a path with rising weights, tiny gains go on for n passes. Rounding could go on for ever."""
 
 
 class _Partition(NamedTuple):
@@ -162,7 +163,10 @@ def move_nodes(level: Level, labels: Array, total_weight: float) -> None:
     partition = _Partition(nodes[:, 0], new_ledger(n, level), sizes, unused, leads)
     _start(level, labels, partition, before)
     scratch = np.empty(BLOCK, np.uint32), new_lineup(level), np.empty(n + 1, np.uint32), np.empty(n)
-    while (gain := _pass(level, partition, *scratch) / total_weight) > _ROUNDING:
-        if gain > _SETTLED:
+    for _ in range(_MOST_PASSES):
+        gain = _pass(level, partition, *scratch)
+        if gain == 0:
+            break
+        if gain > _SETTLED * total_weight:
             _charge_drift(level, partition, before)
     labels[:] = partition.labels
