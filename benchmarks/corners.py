@@ -1,16 +1,22 @@
 """The generators' slowest requests: `python benchmarks/corners.py [mixing] [hubs]`."""
 
-import functools
 import sys
+import time
 
-from harness import best_of, heading, machine, row, touch_memory
+from harness import heading, machine, row, touch_memory
 
 import plantednet as pn
 
 
 def seconds(model, n, **options):
-    call = functools.partial(model, n, **options, seed=1, threads=1)
-    return best_of(call, 10.0, most=3, before=lambda: touch_memory(0.6))
+    """The least CPU time of three calls."""
+    times = []
+    for _ in range(3):
+        touch_memory(0.6)
+        start = time.process_time()
+        model(n, **options, seed=1, threads=1)
+        times.append(time.process_time() - start)
+    return min(times)
 
 
 def by_mixing():
