@@ -1,11 +1,11 @@
-"""The graph at one level of the hierarchy, and the step that all of the kernels share.
+"""The graph at one level of the hierarchy, and the steps that the kernels share.
 
 Both objectives are the weight inside communities, less a penalty for each pair of nodes in one.
 The penalty is a product of the nodes' masses: their degrees for modularity, and their sizes for
 the constant Potts model. A directed graph has two masses for each node, out and in.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,12 +13,15 @@ from plantednet.kernels.jit import inlined, kernel, subroutine
 from plantednet.kernels.lanes import DOUBLE, load_double, prefetch, store
 from plantednet.runtime.arrays import Array
 
+Index: TypeAlias = int | np.integer[Any]
+
 LINK, OUT = 0, 1
 """A ledger has a row for each group: its link to the node in hand, and then its masses."""
 ONE = np.uint64(1)
 BLOCK = 1024
 """Nodes that are lined up together."""
 AHEAD = 32
+"""Arcs between asking for a value and using it."""
 PADDING = DOUBLE
 """Places after the last neighbour, because they are copied in whole vectors."""
 
@@ -38,18 +41,19 @@ def new_ledger(groups: int, level: Level) -> Array:
 
 
 @inlined
-def weight(level: Level, arc: np.uint64) -> float:
-    return level.weights[arc if len(level.weights) > 1 else np.uint64(0)]  # type: ignore[no-any-return]
+def weight(level: Level, arc: Index) -> float:
+    value: float = level.weights[arc if len(level.weights) > 1 else np.uint64(0)]
+    return value
 
 
 @inlined
-def masses_of(table: Array, row: int, first: int) -> tuple[float, float]:
+def masses_of(table: Array, row: Index, first: int) -> tuple[float, float]:
     """Out and in, which are the same column if there is no direction."""
     return table[row, np.uint64(first)], table[row, np.uint64(table.shape[1] - 1)]
 
 
 @inlined
-def add_masses(ledger: Array, group: int, out: float, into: float) -> None:
+def add_masses(ledger: Array, group: Index, out: float, into: float) -> None:
     old_out, old_in = masses_of(ledger, group, OUT)
     ledger[group, OUT] = old_out + out
     ledger[group, np.uint64(ledger.shape[1] - 1)] = old_in + into
@@ -81,13 +85,13 @@ def new_lineup(level: Level) -> Array:
 
 
 @subroutine
-def line_up(level: Level, nodes: Array, start: int, stop: int, lineup: Array) -> None:
+def line_up(level: Level, nodes: Array, start: Index, stop: int, lineup: Array) -> None:
     """Copy the neighbours of a block of `nodes[start:stop]` end to end.
 
     Time goes on waiting for memory. With one list, a loop can ask for what it will need a fixed
     number of arcs ahead, whatever the degrees are and whichever nodes are skipped.
     """
-    length = 0
+    length = np.int64(0)
     for i in range(start, min(stop, start + BLOCK)):
         if i + 16 < stop:
             prefetch(level.starts, nodes[np.uint64(i + 16)])
@@ -106,7 +110,7 @@ def line_up(level: Level, nodes: Array, start: int, stop: int, lineup: Array) ->
 @inlined
 def add_links(
     level: Level,
-    node: np.uint64,
+    node: Index,
     lineup: Array,
     place: np.uint64,
     groups: Array,
