@@ -2,7 +2,7 @@
 
 python benchmarks/detection.py small large awkward agreement order
 python benchmarks/detection.py awkward grid
-python benchmarks/detection.py agreement path/to/labelled.gml
+python benchmarks/detection.py agreement football.gml:gt   # a file, and its labels' attribute
 """
 
 import logging
@@ -165,7 +165,8 @@ if __name__ == "__main__":
     pn.detect(pn.Network.from_edges([(0, 1), (1, 2)]), "leiden")
     print(f"The first call, which compiles unless cached: {time.process_time() - start:.1f} s")
     words = [word for word in sys.argv[1:] if word not in TABLES]
-    files = {Path(word).name: pn.read(word) for word in words if Path(word).is_file()}
+    labelled = (word.rsplit(":", 1) for word in words if ":" in word)
+    files = {Path(path).name: pn.read(path, labels=labels) for path, labels in labelled}
     for table in [name for name in TABLES if name in sys.argv] or TABLES:
         show, networks = TABLES[table]
         kept = {k: v for k, v in networks.items() if not words or any(word in k for word in words)}

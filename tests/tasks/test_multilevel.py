@@ -60,7 +60,7 @@ def test_moving_ends_where_no_node_gains_at_either_level(objective, resolution, 
     for _ in range(2):
         np.fill_diagonal(gains, 0)
         labels = np.arange(len(gains), dtype=np.uint32)
-        move_nodes(level, labels, len(net.edges))
+        move_nodes(level, labels, len(net.edges), may_leave=True)
         used, groups = np.unique(labels, return_inverse=True)
         members = np.eye(len(used))[groups]
         offers = gains @ members

@@ -63,7 +63,7 @@ def _climb(
     while bases:
         level, steps = bases.pop(), []
         while True:
-            move_nodes(level, labels, len(network.edges))
+            move_nodes(level, labels, len(network.edges), may_leave=refines)
             communities, count = _renumbered(labels, state)
             groups = communities
             if refines and count < len(labels):

@@ -39,6 +39,7 @@ class _Partition(NamedTuple):
     sizes: Array
     unused: Array  # A stack of the labels that no node has, with its height in the last place
     leads: Array
+    may_leave: bool  # to be alone, as in Leiden
 
 
 @inlined
@@ -49,7 +50,7 @@ def _free_if_empty(partition: _Partition, label: np.uint32) -> None:
 
 @inlined
 def _move(level: Level, partition: _Partition, node: np.uint64, new: np.uint32) -> None:
-    labels, ledger, sizes, _, leads = partition
+    labels, ledger, sizes, _, leads, _ = partition
     old = labels[node]
     out, into = masses_of(level.masses, node, 0)
     add_masses(ledger, old, -out, -into)
@@ -70,7 +71,7 @@ def _visit(
     level: Level, partition: _Partition, node: np.uint64, met: Array, count: np.uint64, gains: Array
 ) -> float:
     """Put the node where it gains most, set its lead, and return the gain."""
-    labels, ledger, sizes, unused, leads = partition
+    labels, ledger, sizes, unused, leads, may_leave = partition
     own = labels[node]
     out, into = masses_of(level.masses, node, 0)
     own_out, own_in = masses_of(ledger, own, OUT)
@@ -86,7 +87,7 @@ def _visit(
         second = max(second, min(best, gain))
         best = max(best, gain)
     ledger[own, LINK] = 0
-    if best <= stay or (best == 0 and sizes[own] == 1):
+    if best <= stay or (best == 0 and (sizes[own] == 1 or not may_leave)):
         leads[node] = stay - best
         return 0.0
     new = np.uint32(len(labels))
@@ -152,7 +153,7 @@ def _start(level: Level, labels: Array, partition: _Partition, before: Array) ->
         _free_if_empty(partition, np.uint32(label))
 
 
-def move_nodes(level: Level, labels: Array, total_weight: float) -> None:
+def move_nodes(level: Level, labels: Array, total_weight: float, *, may_leave: bool) -> None:
     """Change the labels, which are below the number of nodes, until no node gains by a move."""
     n = len(labels)
     if n == 1:  # Its strided arrays would count as contiguous, and be compiled for again.
@@ -160,7 +161,7 @@ def move_nodes(level: Level, labels: Array, total_weight: float) -> None:
     nodes = np.empty((n, 2), np.uint32)  # A label and a lead share a cache line.
     sizes, unused, before = np.zeros(n, np.int32), np.zeros(n + 1, np.uint32), np.empty(n)
     leads = nodes.view(np.float32)[:, 1]
-    partition = _Partition(nodes[:, 0], new_ledger(n, level), sizes, unused, leads)
+    partition = _Partition(nodes[:, 0], new_ledger(n, level), sizes, unused, leads, may_leave)
     _start(level, labels, partition, before)
     scratch = np.empty(BLOCK, np.uint32), new_lineup(level), np.empty(n + 1, np.uint32), np.empty(n)
     for _ in range(_MOST_PASSES):
