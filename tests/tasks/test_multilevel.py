@@ -1,6 +1,8 @@
 """Louvain and Leiden, against igraph and against their definitions."""
 
 import itertools
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -129,3 +131,24 @@ def test_a_wave_of_tiny_gains_does_not_take_a_pass_for_each_node(monkeypatch):
     path = pn.Network.from_edges([(i, i + 1) for i in range(5000)], weights=range(1, 5001))
     assert path.to_igraph().modularity(pn.detect(path, seed=1), "weight") > 0.96
     assert len(passes) < 1000
+
+
+@pytest.mark.slow
+def test_no_kernel_is_loaded_or_compiled_in_the_timed_call():
+    program = """
+import gc, numba, plantednet as pn
+from plantednet.tasks.communities.methods import METHODS
+def loaded():
+    kernels = [k for k in gc.get_objects() if type(k) is numba.core.registry.CPUDispatcher]
+    return sum(len(kernel.signatures) for kernel in kernels)
+edges = [(i, j) for i in range(60) for j in range(max(0, i - 3), i)]
+for method in "louvain", "leiden":
+    for kind in {}, {"weights": range(1, len(edges) + 1)}, {"directed": True}:
+        for resolution in 0, 1:
+            net = pn.Network.from_edges(edges, **kind)
+            call = METHODS[method].prepare(net, {"resolution": resolution})
+            before = loaded()
+            call(1)
+            assert loaded() == before > 0
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
