@@ -118,7 +118,7 @@ def test_run_gives_a_table_a_file_and_a_page(tmp_path):
 
 def test_louvain_on_football():
     block = {"file": real("football.gml"), "labels": "value"}
-    table = pn.run({"seed": 1, "replicates": 10, "methods": ["louvain"], "networks": [block]})
+    table = pn.run({"seed": 1, "replicates": 60, "methods": ["louvain"], "networks": [block]})
     assert table["nmi"].mean() == pytest.approx(0.89, abs=0.02)
 
 

@@ -85,7 +85,7 @@ def new_lineup(level: Level) -> Array:
 
 
 @subroutine
-def line_up(level: Level, nodes: Array, start: Index, stop: int, lineup: Array) -> None:
+def line_up(level: Level, nodes: Array, start: Index, stop: Index, lineup: Array) -> None:
     """Copy the neighbours of a block of `nodes[start:stop]` end to end.
 
     Time goes on waiting for memory. With one list, a loop can ask for what it will need a fixed

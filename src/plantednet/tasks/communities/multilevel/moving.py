@@ -108,7 +108,7 @@ def _pass(
 ) -> float:
     total, n = 0.0, len(partition.labels)
     for first in range(0, n, BLOCK):
-        count = 0
+        count = np.int64(0)
         for i in range(first, min(n, first + BLOCK)):
             due[np.uint64(count)] = i
             count += partition.leads[np.uint64(i)] < 0
