@@ -116,7 +116,7 @@ def _pass(
         place = none = np.uint64(0)
         for i in range(count):
             node = np.uint64(due[i])
-            coming = partition.labels[due[np.uint64(min(i + 3, count - 1))]]
+            coming = partition.labels[due[np.uint64(min(i + 3, int(count) - 1))]]
             prefetch(partition.sizes, coming)
             prefetch(partition.ledger, coming * partition.ledger.shape[1])
             place, found = add_links(
