@@ -60,5 +60,4 @@ def _run(rng, setting, place, alpha, is_null):
         "conductance": 0.9 - 0.8 * ami,
         "found_modularity": 0.7 * ami,
         "clustering": 0.8 - 0.7 * hardness + planted / 100 + rng.normal(0, 0.01),
-        "message": None,
     }
