@@ -1,10 +1,12 @@
-"""Results folders as release 0.1.0 wrote them, without their page and drawn charts."""
+"""Results folders as releases wrote them, without their page and drawn charts."""
 
 import shutil
 from pathlib import Path
 
 import pytest
 from helpers import command
+
+import plantednet as pn
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -27,3 +29,10 @@ def test_report_redraws_them_whole(tmp_path, task, first_line, figures):
     page = (folder / "report.html").read_text()
     assert all(f'alt="{name}"' in page for name in figures.split())
     assert "plantednet 0.1.0" in page and (folder / "results.csv").read_bytes() == table
+
+
+def test_a_folder_of_version_2_gives_its_networks_and_answers():
+    results = pn.results(STORED / "results-v2")
+    assert results.table["resolution"].to_list() == [0.5, 2] * 2
+    for row, ami in enumerate(results.table["ami"]):
+        assert pn.score(results.network(row), results.found(row))["ami"] == pytest.approx(ami)
