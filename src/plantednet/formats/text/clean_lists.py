@@ -93,13 +93,26 @@ def _read_table(
     return columns.select("source", "target"), weights
 
 
-def _read_numbers(body: _Body, separator: str, weighted: bool, directed: bool) -> Network | None:
+def _number_pairs(body: _Body, separator: str, weighted: bool) -> tuple[Array, Array | None] | None:
     # 007 and +7 are names, and as text they sort before 1.
     numbers = pl.when((_IDS >= "1") | (_IDS == "0")).then(_IDS.cast(pl.Int64))
-    if (found := _read_table(body, separator, weighted, numbers)) is None:
+    found = _read_table(body, separator, weighted, numbers)
+    return found and (found[0].to_numpy(order="c", writable=True), found[1])
+
+
+def pairs_under_comments(content: bytes) -> tuple[Array, Array | None] | None:
+    """The pairs of numbers as they stand, with their weights, for a format that has no header."""
+    top = _TOP.match(content)
+    if top is None or (first := _EDGE.match(top["line"].decode() + "\n")) is None:
         return None
-    pairs, weights = found[0].to_numpy(order="c"), found[1]
-    del found
+    body = _Body(content, top.start("line"))
+    return _number_pairs(body, first["separator"], bool(first["weight"]))
+
+
+def _read_numbers(body: _Body, separator: str, weighted: bool, directed: bool) -> Network | None:
+    if (found := _number_pairs(body, separator, weighted)) is None:
+        return None
+    pairs, weights = found
     if pairs[0, 1] == len(pairs) - 1:  # That may be a line of counts.
         return None
     return from_number_pairs(pairs, weights, directed)
