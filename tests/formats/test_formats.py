@@ -174,7 +174,7 @@ RING = "".join(f"n{i} n{(i + 1) % 9}\n" for i in range(9))
         ("# nothing\n", "e.txt", "no edges"),
         ("", "e.txt", "no edges"),
         (b"1 2\n\0\0\0\1", "e.txt", "binary"),
-        (gzip.compress(b"1 2\n" * 99)[:-9], "e.gz", "ended"),
+        (gzip.compress(b"1 2\n" * 99, mtime=0)[:-9], "e.gz", "ended"),
         ("graph [\n node [ id 1 ]\n edge [ source 1 target 2 ]\n]", "g.gml", "line 3"),
         ("<graphml><graph>", "g.graphml", "g.graphml"),
         ("*Vertices 99999999999\n", "g.net", "GB"),
