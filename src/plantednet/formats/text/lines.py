@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import polars as pl
 
 from plantednet.errors import InputError
@@ -14,6 +15,8 @@ from plantednet.runtime.arrays import Array
 from plantednet.runtime.interrupts import let_ctrl_c_end_waits
 
 let_ctrl_c_end_waits()  # Every use of Polars comes through this module.
+# Polars panics if Ctrl-C lands in its first use of NumPy, so that happens before any work begins.
+pl.Series(np.zeros(1, np.int32))
 
 ROW_NUMBER_TITLES = ("", "index", "Unnamed: 0")
 MISSING = ["", "NA", "NaN", "nan", "N/A", "#N/A", "null", "NULL"]
