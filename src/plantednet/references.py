@@ -142,25 +142,6 @@ PONCELA_2008 = Reference(
     "3",
     "e2449",
 )
-ERDOS_1959 = Reference(
-    "erdos1959",
-    "Erdős, P. and Rényi, A.",
-    1959,
-    "On random graphs I",
-    "Publicationes Mathematicae",
-    "6",
-    "290-297",
-)
-GILBERT_1959 = Reference(
-    "gilbert1959",
-    "Gilbert, E. N.",
-    1959,
-    "Random graphs",
-    "The Annals of Mathematical Statistics",
-    "30",
-    "1141-1144",
-    "10.1214/aoms/1177706098",
-)
 BLONDEL_2008 = Reference(
     "blondel2008",
     "Blondel, Vincent D. and Guillaume, Jean-Loup and Lambiotte, Renaud and Lefebvre, Etienne",
@@ -259,7 +240,6 @@ JERDEE_2024 = Reference(
     "Mutual information and the encoding of contingency tables",
     "arXiv:2405.05393",
 )
-REDUCED_MUTUAL_INFORMATION = JERDEE_2024
 GATES_2019 = Reference(
     "gates2019",
     "Gates, A. J. and Wood, I. B. and Hetrick, W. P. and Ahn, Y. Y.",
@@ -345,16 +325,6 @@ LIBEN_NOWELL_2007 = Reference(
     "58",
     "1019-1031",
     "10.1002/asi.20591",
-)
-JACCARD_1901 = Reference(
-    "jaccard1901",
-    "Jaccard, Paul",
-    1901,
-    "Étude comparative de la distribution florale dans une portion des Alpes et du Jura",
-    "Bulletin de la Société Vaudoise des Sciences Naturelles",
-    "37",
-    "547-579",
-    "10.5169/seals-266450",
 )
 ADAMIC_2003 = Reference(
     "adamic2003",

@@ -9,7 +9,6 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any
 
 from plantednet.errors import InputError
 from plantednet.experiments.dependencies.places import DECLARED, Places, in_words, is_same
@@ -17,9 +16,9 @@ from plantednet.experiments.dependencies.suspects import MOST_FILES, brought_in_
 from plantednet.experiments.dependencies.watch import EDITED, UNWATCHED, WRITTEN, Manifest
 from plantednet.experiments.store import Store
 from plantednet.experiments.workers.job import Job
+from plantednet.experiments.workers.worker import Record
 from plantednet.runtime.seeds import digest
 
-Record = dict[str, Any]
 _MANIFEST = "manifest "
 _OUTPUTS = "outputs"
 
